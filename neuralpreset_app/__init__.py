@@ -1,0 +1,1 @@
+"""Neural Preset: give a photo the look of another."""

@@ -1,0 +1,52 @@
+"""The `neuralpreset` command: a subcommand, or else the editor."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from neuralpreset_app.errors import UserError
+
+_COMMANDS = ("export", "preset", "video", "train")
+_INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line. The status is 0 for success, 1 for a failure and 2 for a wrong call."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        if arguments and (arguments[0] in _COMMANDS or arguments[0].startswith("-")):
+            options = _parser(arguments[0]).parse_args(arguments)
+            return int(options.run(options))
+        return _open_editor([Path(argument) for argument in arguments])
+    except UserError as error:
+        print(f"neuralpreset: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _parser(first: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="neuralpreset",
+        usage="%(prog)s [PHOTO | FOLDER | FILE.npreset ...]\n       %(prog)s COMMAND ...",
+        description="Give your photos the look of another. Without a command, opens the editor.",
+    )
+    commands = parser.add_subparsers(
+        title="commands", metavar="COMMAND", prog="neuralpreset", required=True
+    )
+    for name in [first] if first in _COMMANDS else _COMMANDS:
+        if find_spec(f"neuralpreset_app.cli.{name}"):
+            import_module(f"neuralpreset_app.cli.{name}").add_commands(commands)
+    return parser
+
+
+def _open_editor(paths: list[Path]) -> int:
+    for path in paths:
+        if not path.exists():
+            _parser("").error(f"{path} is neither a command, a file nor a folder")
+    from neuralpreset_app.gui.app import run
+
+    return run(paths)

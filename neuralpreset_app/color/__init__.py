@@ -1,0 +1,1 @@
+"""Colour spaces, the lattice, tables and their lookup kernels."""

@@ -1,0 +1,80 @@
+"""Pixels, and the colour space that gives them their meaning."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Pixels = NDArray[Any]
+"""(height, width, 3) uint8, uint16, or float32 in 0..1."""
+
+Colors = NDArray[np.float32]
+"""(..., 3), where 0 is black and 1 is white. Values beyond them are colours outside the gamut."""
+
+Region = tuple[float, float, float, float]
+"""Left, top, right and bottom, as fractions of a photo's width and height."""
+
+WHOLE: Region = (0.0, 0.0, 1.0, 1.0)
+
+
+class ColorSpace(Protocol):
+    """The encoding of a source's pixels. Hashable, because tables are cached by it."""
+
+    @property
+    def lattice_size(self) -> int:
+        """The points an axis that a table needs to follow `to_srgb` closely."""
+
+    def to_srgb(self, colors: Colors) -> Colors:
+        """Encoded values in 0..1 to extended sRGB, unclipped."""
+
+
+class OutputSpace(Protocol):
+    """The encoding of an export or a display. Hashable."""
+
+    def from_srgb(self, colors: Colors) -> Colors:
+        """Extended sRGB to encoded values, unclipped."""
+
+
+@dataclass(frozen=True)
+class Srgb:
+    """The space in which the models work."""
+
+    lattice_size: int = 33
+
+    def to_srgb(self, colors: Colors) -> Colors:
+        return colors
+
+    def from_srgb(self, colors: Colors) -> Colors:
+        return colors
+
+
+SRGB = Srgb()
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """Upright pixels in their source's own, roughly perceptual, encoding."""
+
+    pixels: Pixels
+    space: ColorSpace = SRGB
+    alpha: NDArray[Any] | None = None
+
+
+def white_level(dtype: DTypeLike) -> float:
+    """The value of white in pixels of this type."""
+    kind = np.dtype(dtype)
+    return 1.0 if kind.kind == "f" else float(256**kind.itemsize - 1)
+
+
+def to_float(pixels: Pixels) -> Colors:
+    """Pixels of any depth as float32 in 0..1."""
+    colors: Colors = np.divide(pixels, white_level(pixels.dtype), dtype=np.float32)
+    return colors
+
+
+def quantize(colors: NDArray[Any], dtype: DTypeLike) -> Pixels:
+    """Colours clipped to 0..1 and rounded to the nearest value of `dtype`."""
+    scaled = colors.clip(0, 1) * white_level(dtype)
+    pixels: Pixels = (scaled if np.dtype(dtype).kind == "f" else np.rint(scaled)).astype(dtype)
+    return pixels

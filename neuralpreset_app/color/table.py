@@ -1,0 +1,69 @@
+"""The lattice of colours on which everything is computed, and the table that results."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuralpreset_app.color.picture import Colors, Region
+
+LEAST_GAIN = 0.1
+
+
+@lru_cache(maxsize=8)
+def lattice(size: int) -> Colors:
+    """(size, size, size, 3) evenly spaced colours in 0..1, indexed [r, g, b]. Read-only."""
+    axis = np.linspace(0, 1, size, dtype=np.float32)
+    colors = np.stack(np.meshgrid(axis, axis, axis, indexing="ij"), axis=-1)
+    colors.flags.writeable = False
+    return colors
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """What each colour of a lattice becomes: (size, size, size, 3), unclipped."""
+
+    values: Colors
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def nodes(self) -> NDArray[np.float32]:
+        """The values with a fourth channel of padding, so that a node loads as one vector."""
+        nodes = np.zeros((*self.values.shape[:3], 4), np.float32)
+        for channel in range(3):
+            nodes[..., channel] = self.values[..., channel]
+        return nodes
+
+
+@dataclass(frozen=True, eq=False)
+class GainMap:
+    """Local light, as the coefficients of a guided filter, so that it follows edges at any size.
+
+    `coefficients` is (rows, columns, 2): a slope and an offset at the centre of each cell of a grid
+    over the photo. A pixel's gain is g = slope * mean(r, g, b) + offset, at least `LEAST_GAIN`,
+    and it is scaled by g / (1 + (g - 1) * max(r, g, b)), which keeps its hue and cannot clip.
+    """
+
+    coefficients: NDArray[np.float32]
+
+    def stretched(
+        self, window: Region, width: int, height: int
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """The map as (rows, 2, width) over pixels that show `window`, and each pixel row's place."""
+        left, top, right, bottom = window
+        rows, columns = self.coefficients.shape[:2]
+        across = _places(left, right, width, columns)
+        before = across.astype(np.intp)
+        planes = self.coefficients.transpose(0, 2, 1)
+        low, high = planes[..., before], planes[..., np.minimum(before + 1, columns - 1)]
+        wide = np.ascontiguousarray(low + across % 1 * (high - low), np.float32)
+        return wide, _places(top, bottom, height, rows)
+
+
+def _places(start: float, end: float, pixels: int, cells: int) -> NDArray[np.float32]:
+    centres = start + (np.arange(pixels) + 0.5) / pixels * (end - start)
+    return (centres * cells - 0.5).clip(0, cells - 1).astype(np.float32)

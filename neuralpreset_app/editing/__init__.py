@@ -1,0 +1,1 @@
+"""From a photo and an edit to a table and pixels; presets and shoots."""

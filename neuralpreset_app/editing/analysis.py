@@ -1,0 +1,41 @@
+"""The thumbnail that the models see, made the same way for every interface."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from neuralpreset_app.color.picture import Colors, ColorSpace, Picture, Pixels, to_float
+
+THUMBNAIL_EDGE = 256
+_TAPS = 4
+"""Pixels read along each side of a thumbnail's pixel: enough to average noise away, at a cost that
+does not grow with the photo."""
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """An opened photo, as far as grading needs it."""
+
+    thumbnail: Colors
+    """(height, width, 3) extended sRGB, at most `THUMBNAIL_EDGE` on its long side."""
+    space: ColorSpace
+
+
+def analyze(picture: Picture) -> Analysis:
+    return Analysis(picture.space.to_srgb(shrink(picture.pixels, THUMBNAIL_EDGE)), picture.space)
+
+
+def shrink(pixels: Pixels, long_edge: int) -> Colors:
+    """Means over a fixed grid of samples, in 0..1. Never enlarges."""
+    height, width = pixels.shape[:2]
+    scale = min(1, long_edge / max(height, width))
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    if scale * _TAPS < 1:
+        rows = ((np.arange(size[1] * _TAPS) + 0.5) * height / (size[1] * _TAPS)).astype(np.intp)
+        columns = ((np.arange(size[0] * _TAPS) + 0.5) * width / (size[0] * _TAPS)).astype(np.intp)
+        pixels = np.stack([pixels[row].take(columns, axis=0) for row in rows])
+    colors = to_float(pixels)
+    if pixels.dtype.kind == "f":
+        colors = np.nan_to_num(colors).clip(0, 1)
+    return np.asarray(cv2.resize(colors, size, interpolation=cv2.INTER_AREA), np.float32)

@@ -1,0 +1,1 @@
+"""Recipes, planning names and running a batch."""

@@ -1,0 +1,1 @@
+"""The editor's window: the only package that imports Qt."""

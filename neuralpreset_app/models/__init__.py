@@ -1,0 +1,1 @@
+"""The networks: DNCM, the encoder, the universal filters and their predictor."""

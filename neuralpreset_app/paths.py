@@ -1,0 +1,19 @@
+"""Where the shipped files and the user's own files live."""
+
+import os
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries both folders inside the package; a checkout keeps them beside it.
+_SHIPPED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
+
+RESOURCES = _SHIPPED / "resources"
+BUILT_IN_PRESETS = _SHIPPED / "presets"
+
+
+def user_folder() -> Path:
+    """The folder for the user's presets, recipes and settings. It may not exist yet."""
+    from platformdirs import user_data_path  # Training machines need not have it.
+
+    chosen = os.environ.get("NEURALPRESET_HOME")
+    return Path(chosen) if chosen else user_data_path("neuralpreset", appauthor=False)

@@ -1,0 +1,1 @@
+"""Data, perturbations, trainers, pruning and evaluation."""

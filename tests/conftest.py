@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def user_home(tmp_path_factory, monkeypatch):
+    """An empty folder in place of the user's own presets and settings."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("NEURALPRESET_HOME", str(home))
+    return home
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Real photos and other programs' files, whose licences keep them out of the repository."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the test data in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def engine():
+    from neuralpreset_app.editing.engine import Engine
+
+    return Engine("cpu")
