@@ -1,0 +1,98 @@
+"""The training loop that every trainer shares: seeded, resumable, with progress."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from neuralpreset_app.errors import FileError
+from neuralpreset_app.formats.atomic import write_atomic
+from neuralpreset_app.models.weights import pack_weights, read_weights
+
+_CHECKPOINT_SECONDS = 60
+
+
+def warm_up_then_fade(progress: float) -> float:
+    return min(progress / 0.02, 1.0, (1 - progress) / 0.7 + 0.005)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    rate: float = 2e-3
+    weight_decay: float = 0.01
+    seed: int = 0
+    shape: Callable[[float], float] = warm_up_then_fade
+    """The share of `rate` at each point of the run, from 0 to 1."""
+
+
+def fit(
+    model: nn.Module,
+    loss_of_batch: Callable[[np.random.Generator], Tensor],
+    schedule: Schedule,
+    checkpoint: Path | None = None,
+    label: str = "Training",
+    optimizer: torch.optim.Optimizer | None = None,
+) -> None:
+    """Minimise the loss, by default with AdamW, and leave the model in eval mode.
+
+    Each step's randomness depends only on the seed and the step's number. So a run that goes on
+    from `checkpoint`, which is written every minute, ends as an unbroken one would.
+    """
+    optimizer = optimizer or torch.optim.AdamW(
+        model.parameters(), betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
+    )
+    run = f"{schedule.steps} steps at {schedule.rate}, seed {schedule.seed}"
+    done = _restore(checkpoint, run, model, optimizer) if checkpoint and checkpoint.exists() else 0
+    saved_at, mean_loss = time.monotonic(), None
+    model.train()
+    with tqdm(desc=label, total=schedule.steps, initial=done, mininterval=2) as progress:
+        for step in range(done + 1, schedule.steps + 1):
+            rng = np.random.default_rng([schedule.seed, step])
+            torch.manual_seed(int(rng.integers(2**31)))
+            for group in optimizer.param_groups:
+                group["lr"] = schedule.rate * schedule.shape(step / schedule.steps)
+            optimizer.zero_grad()
+            loss = loss_of_batch(rng)
+            loss.backward()
+            nn.utils.clip_grad_norm_(model.parameters(), 1.0, error_if_nonfinite=True, foreach=True)
+            optimizer.step()
+            mean_loss = loss.item() if mean_loss is None else 0.99 * mean_loss + 0.01 * loss.item()
+            progress.set_postfix_str(f"loss {mean_loss:.4f}", refresh=False)
+            progress.update()
+            due = time.monotonic() - saved_at > _CHECKPOINT_SECONDS or step == schedule.steps
+            if checkpoint and due:
+                _store(checkpoint, {"run": run, "step": str(step)}, model, optimizer)
+                saved_at = time.monotonic()
+    model.eval()
+
+
+def _store(
+    path: Path, notes: dict[str, str], model: nn.Module, optimizer: torch.optim.Optimizer
+) -> None:
+    tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
+    for index, state in optimizer.state_dict()["state"].items():
+        tensors |= {f"{index}/{name}": tensor for name, tensor in state.items()}
+    write_atomic(path, pack_weights(tensors, notes), replace=True)
+
+
+def _restore(path: Path, run: str, model: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+    tensors, notes = read_weights(path)
+    if notes.get("run") != run:
+        raise FileError(path, f"is not a checkpoint of this run ({run}); delete it to start anew")
+    parts: dict[str, dict[str, Tensor]] = {}
+    for key, tensor in tensors.items():
+        owner, name = key.split("/", 1)
+        parts.setdefault(owner, {})[name] = tensor
+    try:
+        model.load_state_dict(parts.pop("model"))
+    except RuntimeError as error:
+        raise FileError(path, "is a checkpoint of a different model") from error
+    state = {int(index): values for index, values in parts.items()}
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+    return int(notes["step"])
