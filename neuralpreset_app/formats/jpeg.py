@@ -1,0 +1,71 @@
+"""JPEG through libjpeg-turbo, with no copy of the pixels on the way in or out."""
+
+import io
+import math
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import simplejpeg
+
+from neuralpreset_app.color.picture import SRGB, ColorSpace, Picture, Pixels
+from neuralpreset_app.formats import raster
+from neuralpreset_app.formats.decoding import INCOMPLETE, DecodeError, picture_of, whole
+
+LONGEST_EDGE = 65500
+
+# libjpeg's words for lost picture data. Its other warnings are about harmless oddities.
+_DAMAGE = ("premature end", "bad huffman", "bad arithmetic", "instead of rst")
+_START_OF_SCAN = 0xDA
+
+
+def decode(
+    stream: BinaryIO,
+    long_edge: int | None = None,
+    *,
+    untagged: ColorSpace = SRGB,
+    orientation: int | None = None,
+) -> Picture:
+    """At a half, a quarter or an eighth of the size where that still reaches `long_edge`.
+
+    A RAW's preview takes its `orientation`, and its space if it names none, from the RAW.
+    """
+    data = whole(stream)
+    stream = io.BytesIO(data)
+    with raster.opened(stream, "jpeg") as header:
+        width, height, bands = header.width, header.height, header.bands
+        space = raster.space_of(header) or untagged
+        orientation = orientation or raster.orientation_of(header)
+    if bands == 4:
+        return raster.decode(stream, "jpeg")
+    factor = next(f for f in (8, 4, 2, 1) if f == 1 or max(width, height) / f >= (long_edge or 1e9))
+    least = {"min_width": math.ceil(width / factor), "min_height": math.ceil(height / factor)}
+    try:
+        pixels = simplejpeg.decode_jpeg(data, **least if factor > 1 else {})  # type: ignore[arg-type]
+    except ValueError as error:
+        if any(words in str(error).lower() for words in _DAMAGE):
+            raise DecodeError(INCOMPLETE) from error
+        # Stray bytes or unusual subsampling, which libvips takes; it still notices a cut file.
+        return raster.decode(stream, "jpeg")
+    return picture_of(pixels, space, orientation)
+
+
+def encode(pixels: Pixels, quality: int) -> bytes:
+    """4:4:4, with no metadata."""
+    return simplejpeg.encode_jpeg(pixels, quality, "RGB", "444")
+
+
+def write(stream: BinaryIO, encoded: bytes, carrier: bytes) -> None:
+    """Write the picture in `encoded` under the metadata and profile of the JPEG `carrier`."""
+    metadata = [carrier[start:end] for marker, start, end in _segments(carrier) if marker > 0xE0]
+    tables = next(start for marker, start, _ in _segments(encoded) if marker < 0xE0)
+    stream.write(b"\xff\xd8" + b"".join(metadata))
+    stream.write(memoryview(encoded)[tables:])
+
+
+def _segments(data: bytes) -> Iterator[tuple[int, int, int]]:
+    """Marker, start and end of each header segment of a JPEG that we wrote ourselves."""
+    start = 2
+    while (marker := data[start + 1]) != _START_OF_SCAN:
+        end = start + 2 + int.from_bytes(data[start + 2 : start + 4])
+        yield marker, start, end
+        start = end

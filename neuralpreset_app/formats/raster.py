@@ -1,0 +1,94 @@
+"""TIFF, PNG, WebP and the rarer kinds of JPEG, decoded by libvips at their full depth."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+import numpy as np
+
+from neuralpreset_app.color.picture import SRGB, ColorSpace, Picture
+from neuralpreset_app.color.spaces import ADOBE_RGB, REC2020, SRGB_PRIMARIES, as_rgb, between
+from neuralpreset_app.formats import png, tiff
+from neuralpreset_app.formats.decoding import (
+    INCOMPLETE,
+    DecodeError,
+    check_size,
+    embedded_space,
+    picture_of,
+    plain_name,
+    whole,
+    with_srgb_curve,
+)
+from neuralpreset_app.formats.vips import Image, field, loaded, to_array, vips
+
+_WHITES = {"char": 127, "short": 32767, "int": 2**31 - 1, "uint": 2**32 - 1}
+
+
+@contextmanager
+def opened(stream: BinaryIO, kind: str) -> Iterator[Image]:
+    """The file's first image, within the size limit. Errors inside become `DecodeError`."""
+    # libtiff's own limit would refuse a large photo stored as one strip.
+    options = {"unlimited": True} if kind == "tiff" else {}
+    try:
+        file = plain_name(stream) or whole(stream)
+        with loaded(file, kind, fail_on="error", **options) as image:
+            check_size(image.width, image.height)
+            yield image
+    except vips().Error as error:
+        # libvips pools the messages of all threads, so they may be about another photo.
+        unknown = ", or it is a kind of TIFF that cannot be read" if kind == "tiff" else ""
+        raise DecodeError(INCOMPLETE + unknown) from error
+
+
+def orientation_of(image: Image) -> int:
+    return int(field(image, "orientation") or 1)
+
+
+def space_of(image: Image) -> ColorSpace | None:
+    """From the profile or, without one, from the mark by which cameras mean Adobe RGB."""
+    marked = (field(image, "exif-ifd4-InteroperabilityIndex") or "").startswith("R03")
+    return embedded_space(field(image, "icc-profile-data")) or (ADOBE_RGB if marked else None)
+
+
+def upright_size(stream: BinaryIO, kind: str) -> tuple[int, int]:
+    with opened(stream, kind) as image:
+        turned = orientation_of(image) > 4
+        return (image.height, image.width) if turned else (image.width, image.height)
+
+
+def decode(stream: BinaryIO, kind: str) -> Picture:
+    declared = png.declared_space(stream) if kind == "png" else None
+    # Photoshop's saved selections and a scanner's infrared channel are not transparency.
+    may_have_alpha = kind != "tiff" or tiff.has_alpha(stream)
+    with opened(stream, kind) as image:
+        count = 4 if image.interpretation == "cmyk" else 3 if image.bands > 2 else 1
+        colors, space = _as_rgb(image[:count], declared or space_of(image) or SRGB)
+        if image.bands > count and may_have_alpha:
+            colors = colors.bandjoin(_as_integers(image[count], colors.format))
+        return picture_of(to_array(colors), space, orientation_of(image))
+
+
+def _as_rgb(image: Image, space: ColorSpace) -> tuple[Image, ColorSpace]:
+    """Grey or RGB in 8 or 16 bits, and the space that they are then in."""
+    if image.interpretation == "cmyk":
+        image = image.icc_import(pcs="xyz", embedded=True, input_profile="cmyk")
+    if image.interpretation in ("xyz", "lab", "labs", "labq"):
+        to_wide = between(SRGB_PRIMARIES, REC2020.primaries).tolist()
+        return _encoded(image.colourspace("scrgb").recomb(to_wide)), REC2020
+    rgb = as_rgb(space)
+    linear = rgb is not None and np.allclose(rgb.decode(np.full(3, 0.5)), 0.5, atol=0.01)
+    if rgb and linear and image.format in ("float", "double"):
+        light = image if image.bands == 3 else image.bandjoin([image, image])
+        return _encoded(light), with_srgb_curve(rgb)
+    return _as_integers(image, "uchar" if image.format == "uchar" else "ushort"), space
+
+
+def _encoded(light: Image) -> Image:
+    return light.copy(interpretation="scrgb").scRGB2sRGB(depth=16)
+
+
+def _as_integers(image: Image, kind: str) -> Image:
+    if image.format == kind:
+        return image
+    whites = {"uchar": 255, "ushort": 65535, **_WHITES}
+    return (image * (whites[kind] / whites.get(image.format, 1)) + 0.5).cast(kind)
