@@ -11,8 +11,6 @@ from neuralpreset_app.color.picture import SRGB, ColorSpace, Picture, Pixels
 from neuralpreset_app.formats import raster
 from neuralpreset_app.formats.decoding import INCOMPLETE, DecodeError, picture_of, whole
 
-LONGEST_EDGE = 65500
-
 # libjpeg's words for lost picture data. Its other warnings are about harmless oddities.
 _DAMAGE = ("premature end", "bad huffman", "bad arithmetic", "instead of rst")
 _START_OF_SCAN = 0xDA

@@ -34,6 +34,8 @@ class PhotoInfo:
     shutter: float | None = None
     """Seconds."""
     aperture: float | None = None
+    focal_length: float | None = None
+    """Millimetres."""
 
 
 class RawHints(NamedTuple):
@@ -133,6 +135,7 @@ def describe(image: Tags | None, sidecar: Tags | None = None) -> PhotoInfo:
         iso=round(_number(shown(exiv2.isoSpeed(exif))) or 0) or None,
         shutter=exposure["ExposureTime"],
         aperture=exposure["FNumber"],
+        focal_length=_number(shown(exiv2.focalLength(exif))) or None,
     )
 
 
