@@ -18,18 +18,20 @@ _AMOUNTS = {
 }
 
 
-def add_look_options(parser: argparse.ArgumentParser, *, required: bool = False) -> None:
-    """With `required`, the call must give --style or --preset."""
+def add_look_options(
+    parser: argparse.ArgumentParser, *, required: bool = False, source: bool = True
+) -> None:
+    """With `required`, the call must give --style or --preset.
+
+    Without `source` those two are left out, for a command that takes them as positionals.
+    """
     group = parser.add_argument_group("look")
-    source = group.add_mutually_exclusive_group(required=required)
-    source.add_argument(
-        "--style",
-        type=Path,
-        action="append",
-        metavar="PHOTO",
-        help="take the look from this photo; repeat it to blend several",
-    )
-    source.add_argument("--preset", help="a preset's name, or an .npreset, .cube or HaldCLUT file")
+    parser.set_defaults(style=None, preset=None)
+    if source:
+        either = group.add_mutually_exclusive_group(required=required).add_argument
+        meaning = "take the look from this photo; repeat it to blend several"
+        either("--style", type=Path, action="append", metavar="PHOTO", help=meaning)
+        either("--preset", help="a preset's name, or an .npreset, .cube or HaldCLUT file")
     group.add_argument(
         "--style-region",
         type=_region,

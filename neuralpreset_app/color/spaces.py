@@ -80,8 +80,8 @@ def rgb_space(primaries: Matrix, curve: Curve, name: str = "", lattice_size: int
 
 
 _SRGB = rgb_space(SRGB_PRIMARIES, SRGB_CURVE, "sRGB")
-DISPLAY_P3 = rgb_space(P3_PRIMARIES, SRGB_CURVE, "Display P3")
-ADOBE_RGB = rgb_space(ADOBE_PRIMARIES, PowerCurve(563 / 256), "Adobe RGB (1998) compatible")
+DISPLAY_P3 = rgb_space(P3_PRIMARIES, SRGB_CURVE, "Display P3", 49)
+ADOBE_RGB = rgb_space(ADOBE_PRIMARIES, PowerCurve(563 / 256), "Adobe RGB (1998) compatible", 49)
 REC2020 = rgb_space(REC2020_PRIMARIES, SRGB_CURVE)
 
 

@@ -192,7 +192,9 @@ def _packet(image: Tags) -> bytes:
 def _iptc_into_xmp(image: Tags) -> None:
     iptc, xmp = image.iptcData(), image.xmpData()
     charset = iptc.detectCharset() or "cp1252"
-    missing = {name: f"Xmp.{key}" for name, key in _XMP_FOR_IPTC.items() if f"Xmp.{key}" not in xmp}
+    missing = {
+        name: f"Xmp.{key}" for name, key in _XMP_FOR_IPTC.items() if not text(xmp, f"Xmp.{key}")
+    }
     for datum in iptc:
         if key := missing.get(datum.tagName()):
             # Assigning to a list of keywords or creators appends to it.

@@ -19,6 +19,9 @@ MOST_PIXELS = 420_000_000
 
 INCOMPLETE = "the file is incomplete or damaged; it may be only partly copied"
 
+_TURNS = dict.fromkeys((5, 6, 7), cv2.ROTATE_90_CLOCKWISE) | {8: cv2.ROTATE_90_COUNTERCLOCKWISE}
+_FLIPS = {2: 1, 3: -1, 4: 0, 5: 1, 7: 0}
+
 
 class DecodeError(Exception):
     """Why some bytes are not a usable photo. `formats.photo` adds the file's name."""
@@ -57,11 +60,10 @@ def embedded_space(profile: bytes | None) -> ColorSpace | None:
 
 def upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
     """Contiguous pixels as they are meant to be seen, given EXIF's orientation of 1 to 8."""
-    if orientation in (5, 6, 7, 8):
-        pixels = cv2.transpose(pixels)
-    flip = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.get(orientation)
+    if orientation in _TURNS:
+        pixels = cv2.rotate(pixels, _TURNS[orientation])
     pixels = np.require(pixels, requirements="CW")
-    return pixels if flip is None else cv2.flip(pixels, flip, pixels)
+    return cv2.flip(pixels, _FLIPS[orientation], pixels) if orientation in _FLIPS else pixels
 
 
 def picture_of(bands: NDArray[Any], space: ColorSpace, orientation: int = 1) -> Picture:

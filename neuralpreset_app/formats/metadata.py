@@ -111,32 +111,40 @@ def describe(image: Tags | None, sidecar: Tags | None = None) -> PhotoInfo:
     dates = [f"{shot}.{text(exif, 'Exif.Photo.SubSecTimeOriginal')}"]
     dates += [text(x, "Xmp.exif.DateTimeOriginal", "Xmp.photoshop.DateCreated") for x in packets]
 
-    def shown(datum: Tags | None) -> str:
-        with suppress(exiv2.Exiv2Error):
-            return str(datum.print(exif)).strip("\0 ") if datum is not None else ""
-        return ""
+    def exposure(name: str) -> float | None:
+        return _number(text(exif, f"Exif.Photo.{name}", f"Exif.Image.{name}")) or None
 
-    lens = text(exif, "Exif.Photo.LensModel") or shown(exiv2.lensName(exif))
-    exposure = {
-        name: _number(text(exif, f"Exif.Photo.{name}", f"Exif.Image.{name}")) or None
-        for name in ("ExposureTime", "FNumber")
-    }
+    serial = text(exif, "Exif.Photo.BodySerialNumber") or _shown(exiv2.serialNumber(exif), exif)
     return PhotoInfo(
         taken=next(filter(None, map(_date, dates)), None),
         rating=None if rating is None else round(min(max(rating, -1), 5)),
         camera=_legible(text(exif, "Exif.Image.Model")),
-        serial=_legible(
-            text(exif, "Exif.Photo.BodySerialNumber") or shown(exiv2.serialNumber(exif))
-        ),
-        # Where it does not know the lens, exiv2 gives a bare code or "Unknown".
-        lens=_legible(lens)
-        if re.search(r"\d\s?mm|\d/\d", lens) or "Exif.Photo.LensModel" in exif
-        else "",
-        iso=round(_number(shown(exiv2.isoSpeed(exif))) or 0) or None,
-        shutter=exposure["ExposureTime"],
-        aperture=exposure["FNumber"],
-        focal_length=_number(shown(exiv2.focalLength(exif))) or None,
+        serial=_legible(serial),
+        lens=_legible(text(exif, "Exif.Photo.LensModel") or _lens_from_maker_notes(exif)),
+        iso=round(_number(_shown(exiv2.isoSpeed(exif), exif)) or 0) or None,
+        shutter=exposure("ExposureTime"),
+        aperture=exposure("FNumber"),
+        focal_length=_number(_shown(exiv2.focalLength(exif), exif)) or None,
     )
+
+
+def _lens_from_maker_notes(exif: Tags) -> str:
+    import exiv2
+
+    names = [_shown(exiv2.lensName(exif), exif)]
+    if "Exif.CanonCs.Lens" in exif:  # only the range of focal lengths
+        names.append(_shown(exif["Exif.CanonCs.Lens"], exif))
+    # For a lens that it does not know, exiv2 gives a bare code, or several guesses.
+    return next((n for n in names if re.search(r"[1-9][\d.]*\s?mm", n) and "*OR*" not in n), "")
+
+
+def _shown(datum: Tags | None, exif: Tags) -> str:
+    """A maker's code in words."""
+    import exiv2
+
+    with suppress(exiv2.Exiv2Error):
+        return "" if datum is None else str(datum.print(exif)).strip("\0 ")
+    return ""
 
 
 def read_raw_hints(stream: BinaryIO) -> RawHints:

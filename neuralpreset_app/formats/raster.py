@@ -1,7 +1,7 @@
 """TIFF, PNG, WebP and the rarer kinds of JPEG, decoded by libvips at their full depth."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 import numpy as np
@@ -19,7 +19,7 @@ from neuralpreset_app.formats.decoding import (
     whole,
     with_srgb_curve,
 )
-from neuralpreset_app.formats.vips import Image, field, loaded, to_array, vips
+from neuralpreset_app.formats.vips import Image, field, from_array, loaded, to_array, vips
 
 _WHITES = {"char": 127, "short": 32767, "int": 2**31 - 1, "uint": 2**32 - 1}
 
@@ -30,6 +30,9 @@ def opened(stream: BinaryIO, kind: str) -> Iterator[Image]:
     # libtiff's own limit would refuse a large photo stored as one strip.
     options = {"unlimited": True} if kind == "tiff" else {}
     try:
+        if kind == "tiff" and tiff.is_lab_or_ycbcr(stream) and (image := _through_pillow(stream)):
+            yield image
+            return
         file = plain_name(stream) or whole(stream)
         with loaded(file, kind, fail_on="error", **options) as image:
             check_size(image.width, image.height)
@@ -38,6 +41,21 @@ def opened(stream: BinaryIO, kind: str) -> Iterator[Image]:
         # libvips pools the messages of all threads, so they may be about another photo.
         unknown = ", or it is a kind of TIFF that cannot be read" if kind == "tiff" else ""
         raise DecodeError(INCOMPLETE + unknown) from error
+
+
+def _through_pillow(stream: BinaryIO) -> Image | None:
+    """8-bit Lab, which libvips 8.18 refuses, and plain YCbCr, which it takes for RGB."""
+    from PIL import Image as Pillow
+
+    with suppress(OSError, ValueError, Pillow.DecompressionBombError):
+        photo = Pillow.open(stream, formats=["TIFF"])  # it turns the pixels itself
+        if photo.mode == "LAB":
+            values = from_array(np.asarray(photo))
+            chroma = values[1:].copy(format="char")
+            return (values[0] / 2.55).bandjoin(chroma).copy(interpretation="lab")
+        if photo.info.get("compression") != "jpeg":
+            return from_array(np.asarray(photo.convert("RGB")))
+    return None
 
 
 def orientation_of(image: Image) -> int:
@@ -61,10 +79,18 @@ def decode(stream: BinaryIO, kind: str) -> Picture:
     # Photoshop's saved selections and a scanner's infrared channel are not transparency.
     may_have_alpha = kind != "tiff" or tiff.has_alpha(stream)
     with opened(stream, kind) as image:
+        if image.coding == "labq":
+            image = image.colourspace("labs")
         count = 4 if image.interpretation == "cmyk" else 3 if image.bands > 2 else 1
         colors, space = _as_rgb(image[:count], declared or space_of(image) or SRGB)
         if image.bands > count and may_have_alpha:
-            colors = colors.bandjoin(_as_integers(image[count], colors.format))
+            # In Lab, libvips labels the unsigned alpha as signed.
+            alpha = (
+                image[count].copy(format="ushort")
+                if image.interpretation == "labs"
+                else image[count]
+            )
+            colors = colors.bandjoin(_as_integers(alpha, colors.format))
         return picture_of(to_array(colors), space, orientation_of(image))
 
 
@@ -72,7 +98,7 @@ def _as_rgb(image: Image, space: ColorSpace) -> tuple[Image, ColorSpace]:
     """Grey or RGB in 8 or 16 bits, and the space that they are then in."""
     if image.interpretation == "cmyk":
         image = image.icc_import(pcs="xyz", embedded=True, input_profile="cmyk")
-    if image.interpretation in ("xyz", "lab", "labs", "labq"):
+    if image.interpretation in ("xyz", "lab", "labs"):
         to_wide = between(SRGB_PRIMARIES, REC2020.primaries).tolist()
         return _encoded(image.colourspace("scrgb").recomb(to_wide)), REC2020
     rgb = as_rgb(space)

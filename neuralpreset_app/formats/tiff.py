@@ -13,7 +13,7 @@ _SUBFILE_TYPE, _WIDTH, _HEIGHT, _PHOTOMETRIC = 254, 256, 257, 262
 _STRIP_OFFSETS, _ROWS_PER_STRIP, _STRIP_SIZES = 273, 278, 279
 _EXTRA_SAMPLES, _DNG_VERSION = 338, 50706
 _SHORT, _LONG = 3, 4
-_MOSAIC, _LINEAR_RAW = 32803, 34892
+_YCBCR, _LAB, _MOSAIC, _LINEAR_RAW = 6, 8, 32803, 34892
 _STRIP_BYTES = 1 << 20
 
 
@@ -34,6 +34,11 @@ def holds_raw(stream: BinaryIO) -> bool:
         or values.get(_SUBFILE_TYPE) == 1
         or values.get(_PHOTOMETRIC) in (_MOSAIC, _LINEAR_RAW)
     )
+
+
+def is_lab_or_ycbcr(stream: BinaryIO) -> bool:
+    entry = _first_directory(stream).get(_PHOTOMETRIC)
+    return entry is not None and entry.value in (_LAB, _YCBCR)
 
 
 def has_alpha(stream: BinaryIO) -> bool:
