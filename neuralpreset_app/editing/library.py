@@ -128,15 +128,19 @@ class Library:
     def update(self, entry: Entry, preset: Preset) -> Entry:
         """Replace one of the user's own presets, as when its name, credit or amounts change."""
         _require_own(entry)
+        others = [other for other in self.entries() if other.path != entry.path]
+        preset, path = _uniquely_named(preset, others), entry.path
+        write_preset(path, preset, replace=True)
+        self._read.pop(path, None)
         if preset.name == entry.preset.name:
-            write_preset(entry.path, preset, replace=True)
-            self._read.pop(entry.path, None)
             return replace(entry, preset=preset)
         # The file follows the name, because it is the file that gets shared.
-        renamed = self._add(preset, [e for e in self.entries() if e.path != entry.path])
-        with writing(entry.path):
-            entry.path.unlink()
-        return self.set_favorite(renamed, entry.key in self._favorites())
+        path = _free_path(self.folder, preset.name, own=entry.path)
+        with writing(path):
+            entry.path.rename(path)
+        favorite = entry.key in self._favorites()
+        self.set_favorite(entry, False)
+        return self.set_favorite(Entry(preset, path), favorite)
 
     def rename(self, entry: Entry, name: str) -> Entry:
         return self.update(entry, replace(entry.preset, name=name))
@@ -163,9 +167,8 @@ class Library:
         return replace(entry, favorite=favorite)
 
     def _add(self, preset: Preset, present: list[Entry]) -> Entry:
-        taken = {entry.preset.name.casefold() for entry in present}
-        name = next(name for name in _numbered(preset.name) if name.casefold() not in taken)
-        entry = Entry(replace(preset, name=name), _free_path(self.folder, name))
+        preset = _uniquely_named(preset, present)
+        entry = Entry(preset, _free_path(self.folder, preset.name))
         write_preset(entry.path, entry.preset)
         return replace(entry, favorite=entry.key in self._favorites())
 
@@ -202,15 +205,22 @@ def _numbered(name: str) -> Iterable[str]:
     yield from (f"{name[: MAX_TEXT - 8]} {number}" for number in count(2))
 
 
+def _uniquely_named(preset: Preset, present: list[Entry]) -> Preset:
+    taken = {entry.preset.name.casefold() for entry in present}
+    return replace(
+        preset, name=next(n for n in _numbered(preset.name) if n.casefold() not in taken)
+    )
+
+
 def _is_copy(present: Preset, new: Preset) -> bool:
     """Whether `new` was installed before, perhaps with a number after its name."""
     same_name = re.fullmatch(rf"{re.escape(new.name)}( \d+)?", present.name)
     return bool(same_name) and present == replace(new, name=present.name)
 
 
-def _free_path(folder: Path, name: str) -> Path:
+def _free_path(folder: Path, name: str, own: Path | None = None) -> Path:
     _make_folder(folder)
-    taken = {path.name.casefold() for path in folder.iterdir()}
+    taken = {path.name.casefold() for path in folder.iterdir() if path != own}
     names = (stem + SUFFIX for stem in _numbered(file_stem(name)))
     return folder / next(name for name in names if name.casefold() not in taken)
 

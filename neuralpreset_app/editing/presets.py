@@ -50,6 +50,11 @@ def with_adapt(preset: Preset, adapt: bool) -> Preset:
     return replace(preset, look=TableLook(preset.look.lut, adapt))
 
 
+def name_after(path: Path) -> str:
+    """A valid preset name from any file's name."""
+    return _printable(path.stem)[:MAX_TEXT].strip() or "Look"
+
+
 def open_preset(path: Path) -> Preset:
     """An .npreset, or a .cube or HaldCLUT, which is named after its file and applies as it is."""
     if path.suffix.lower() == SUFFIX:
@@ -85,8 +90,7 @@ def _unpack_zip(path: Path) -> Iterator[Preset | FileError]:
             limits = f"{MAX_PACK_PRESETS:,} presets and {MAX_PACK_BYTES >> 30} GB unpacked"
             raise UserError(f"too large for a pack of presets (the limits are {limits})")
         for member in members:
-            shown = "".join(c if c.isprintable() else " " for c in member.filename)
-            source = Path(f"{path}/{shown}")
+            source = Path(f"{path}/{_printable(member.filename)}")
             try:
                 yield _decode(read_member(archive, member.filename, MAX_CUBE_BYTES), source)
             except FileError as error:
@@ -106,5 +110,8 @@ def _decode(data: bytes, source: Path) -> Preset:
     if data.startswith(_ZIP) or source.suffix.lower() == SUFFIX:
         return decode_preset(data, source)
     decode = decode_hald if data.startswith(_PICTURES) else decode_cube
-    name = source.stem.encode(errors="replace").decode()[:MAX_TEXT].strip() or "LUT"
-    return Preset(name, TableLook(decode(data, source), adapt=False), group="Imported")
+    return Preset(name_after(source), TableLook(decode(data, source), adapt=False), "Imported")
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)

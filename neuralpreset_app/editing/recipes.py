@@ -1,13 +1,15 @@
 """The recipes of the built-in looks. `neuralpreset preset rebuild` turns them into presets/."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
 from neuralpreset_app.color.looks import Lut, TableLook
 from neuralpreset_app.color.table import lattice
 from neuralpreset_app.editing.darkroom import Band, LookRecipe, Tint
-from neuralpreset_app.formats.npreset import Preset
+from neuralpreset_app.formats.atomic import writing
+from neuralpreset_app.formats.npreset import SUFFIX, Preset, write_preset
 
 AUTHOR, LICENCE = "Neural Preset", "CC0-1.0"
 _SIZE = 25
@@ -208,3 +210,13 @@ def built_in_presets() -> Iterator[Preset]:
             cube = np.rint(recipe.develop(lattice(_SIZE).astype(np.float64)) * _STEPS) / _STEPS
             look = TableLook(Lut(np.abs(cube).astype(np.float32)))  # abs turns -0.0 into 0.0
             yield Preset(name, look, group, AUTHOR, LICENCE, tuple(tags.split()))
+
+
+def write_built_in_presets(folder: Path) -> list[Path]:
+    """Replaces the files of an earlier run, and leaves any others alone."""
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    files = {folder / (p.name.lower().replace(" ", "-") + SUFFIX): p for p in built_in_presets()}
+    for path, preset in files.items():
+        write_preset(path, preset, replace=True)
+    return list(files)
