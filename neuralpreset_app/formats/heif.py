@@ -20,17 +20,39 @@ from neuralpreset_app.formats.decoding import (
 )
 from neuralpreset_app.formats.vips import to_array
 
+_MOST_BOXES = 64
+_MOST_PADDING = 160 << 10
+
 
 @contextmanager
 def _opened(stream: BinaryIO) -> Iterator[Any]:
     import pillow_heif
 
+    data = whole(stream)
+    if is_cut_short(data):
+        raise DecodeError(INCOMPLETE)
     try:
-        container = pillow_heif.open_heif(whole(stream), convert_hdr_to_8bit=False)
+        container = pillow_heif.open_heif(data, convert_hdr_to_8bit=False)
         check_size(*container.size)
         yield container[container.primary_index]
     except (ValueError, SyntaxError, RuntimeError, EOFError, IndexError) as error:
         raise DecodeError(INCOMPLETE) from error
+
+
+def is_cut_short(data: bytes) -> bool:
+    """Whether picture data is missing. libheif would leave those tiles black, without a word."""
+    start = 0
+    for _ in range(_MOST_BOXES):
+        size = int.from_bytes(data[start : start + 4])
+        if size == 1:
+            size = int.from_bytes(data[start + 8 : start + 16])
+        if data[start + 4 : start + 8] == b"mdat" and start + size > len(data):
+            return True
+        if size < 8:
+            break
+        start += size
+    # Windows gives a file its full length first, and coded pictures hold no such run of zeros.
+    return data.endswith(bytes(_MOST_PADDING))
 
 
 def upright_size(stream: BinaryIO) -> tuple[int, int]:

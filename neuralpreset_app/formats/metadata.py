@@ -158,6 +158,27 @@ def read_raw_hints(stream: BinaryIO) -> RawHints:
         )
 
 
+def is_cut_short(stream: BinaryIO) -> bool:
+    """Whether a TIFF or RAW ends before its last tile or JPEG-coded strip.
+
+    Decoders notice other kinds of missing data themselves, but fill these in with black.
+    """
+    length = stream.seek(0, io.SEEK_END)
+    with exiv2_alone():
+        image = parse(stream)
+        exif = image.exifData() if image else {}
+        for group in ("Image", "SubImage1", "SubImage2", "SubImage3"):
+            jpeg_coded = text(exif, f"Exif.{group}.Compression") in ("7", "34892")
+            for part in ("Tile", "Strip") if jpeg_coded else ("Tile",):
+                starts, sizes = (
+                    map(int, re.findall(r"\d{1,20}", text(exif, f"Exif.{group}.{part}{name}")))
+                    for name in ("Offsets", "ByteCounts")
+                )
+                if any(start + size > length for start, size in zip(starts, sizes, strict=False)):
+                    return True
+    return False
+
+
 def _number(value: str) -> float | None:
     """From "400", "3.5" or "1/250"."""
     match = re.match(r"(-?\d{1,12}(?:\.\d+)?)(?:/(\d{1,12}))?", value)

@@ -12,8 +12,9 @@ from neuralpreset_app.color.picture import Picture, Pixels
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats import heif, jpeg, raster, raw, tiff
 from neuralpreset_app.formats.atomic import reading
-from neuralpreset_app.formats.decoding import DecodeError
+from neuralpreset_app.formats.decoding import INCOMPLETE, DecodeError
 from neuralpreset_app.formats.folders import is_raw
+from neuralpreset_app.formats.metadata import is_cut_short
 from neuralpreset_app.formats.resize import fitted_size, flattened, resized
 
 MOST_BYTES = 8 << 30
@@ -73,6 +74,8 @@ def read_header(path: Path) -> Header:
 def _decode(stream: BinaryIO, kind: str, long_edge: int | None) -> Picture:
     if kind == "jpeg":
         return jpeg.decode(stream, long_edge)
+    if kind in ("raw", "tiff") and is_cut_short(stream):
+        raise DecodeError(INCOMPLETE)
     if kind == "raw":
         return raw.decode(stream, long_edge)
     if kind in ("heic", "avif"):

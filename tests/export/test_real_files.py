@@ -7,10 +7,11 @@ import pytest
 from PIL import Image
 
 from neuralpreset_app.color.convert import convert
+from neuralpreset_app.errors import FileError
 from neuralpreset_app.export.batch import Batch
 from neuralpreset_app.export.recipe import SUFFIXES, Recipe
 from neuralpreset_app.formats.folders import find_photos
-from neuralpreset_app.formats.photo import read_photo, read_preview
+from neuralpreset_app.formats.photo import decode_photo, read_photo, read_preview
 from neuralpreset_app.formats.resize import resized
 from tests.photo_files import difference, exiftool
 
@@ -53,6 +54,22 @@ def test_an_hdr_photo_looks_like_its_sdr_twin(files):
 def test_a_raw_is_close_to_its_preview(files, name):
     raw, preview = small(files / "raw" / name, (96, 96)), read_preview(files / "raw" / name, 96)
     assert difference(raw.mean(axis=(0, 1)), preview.mean(axis=(0, 1))).max() < 4
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "heic/iphone13pro_portrait_p3.HEIC",
+        "raw/canon_6d_lossy.dng",
+        "raw/kodak_dc120_nonsquare.KDC",
+        "raw/nikon_d1.NEF",
+        "tiff/rgb16_zip.tiff",
+    ],
+)
+def test_a_file_that_lacks_its_last_tenth_is_refused(files, name):
+    data = (files / name).read_bytes()
+    with pytest.raises(FileError, match="partly copied"):
+        decode_photo(data[: len(data) * 9 // 10], name)
 
 
 def test_every_picture_exports_to_every_format_with_its_metadata(files, tmp_path):

@@ -19,7 +19,7 @@ from neuralpreset_app.color.curves import LINEAR
 from neuralpreset_app.color.picture import SRGB
 from neuralpreset_app.color.spaces import ADOBE_RGB, DISPLAY_P3, SRGB_PRIMARIES, profile_of
 from neuralpreset_app.errors import FileError
-from neuralpreset_app.formats import png, tiff
+from neuralpreset_app.formats import heif, png, tiff
 from neuralpreset_app.formats.photo import decode_photo, read_header, read_photo, read_preview
 from tests.photo_files import difference, jpeg_bytes, save, scene
 
@@ -159,6 +159,23 @@ def test_a_half_copied_photo_is_refused(tmp_path, name, rest):
     path.write_bytes(data[: len(data) * 2 // 3] + rest * (len(data) // 3))
     with pytest.raises(FileError, match=rf"{name}: .*partly copied"):
         read_photo(path)
+
+
+def test_missing_tiles_are_not_passed_off_as_black(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", scene(), tile=(16, 16), compression="zlib")
+    save_heic(tmp_path / "a.heic", scene(0, 256, 256), tile_size=64)
+    for path in tmp_path.iterdir():
+        assert read_photo(path).pixels.min() > 0
+        path.write_bytes(path.read_bytes()[:-500])
+        with pytest.raises(FileError, match="partly copied"):
+            read_photo(path)
+
+
+@given(st.binary(max_size=60))
+def test_a_heic_is_cut_short_only_if_its_picture_data_is(trailer):
+    whole = b"\0\0\0\x08ftyp\0\0\0\x0cmdat1234"
+    assert not heif.is_cut_short(whole + trailer)
+    assert heif.is_cut_short(whole[:-1])
 
 
 def test_stray_bytes_between_a_jpegs_segments_are_harmless():
