@@ -18,7 +18,7 @@ _KNOTS = np.arange(-14.0, 3.01, 1.0)
 _USUAL_STOPS = 0.7
 """Cameras meter mid-grey about this far below 18% of the sensor's range."""
 _GRID = 64
-_LEAST_LIKENESS = 0.7
+_LEAST_LIKENESS = 0.6
 _LEAST_SLOPE = 0.02  # sRGB values a stop: what the camera clipped stays there for Highlights
 
 
@@ -34,8 +34,12 @@ class CameraSpace:
     lattice_size: int = 65
 
     def to_srgb(self, colors: Colors) -> Colors:
-        light = REC2020.decode(colors) @ np.array(self.matrix).T
-        return _toned(light, np.array(self.tones)).astype(np.float32)
+        matrix, tones = np.array(self.matrix), np.array(self.tones)
+        # Where the sensor clipped, all three channels must reach white, or a blown dress is tinted.
+        blown = _toned(matrix.sum(axis=1), tones)
+        nearness = np.clip((colors.min(axis=-1, keepdims=True) - 0.85) / 0.15, 0, 1) ** 2
+        lift = nearness * (max(1.0, blown.max()) - blown)
+        return np.asarray(_toned(REC2020.decode(colors) @ matrix.T, tones) + lift, np.float32)
 
 
 def base_rendering(stops: float = 0.0) -> CameraSpace:
@@ -63,10 +67,6 @@ def fitted_rendering(pixels: Pixels, preview: Pixels) -> CameraSpace | None:
 
 
 def _space(mix: Floats, tones: Floats) -> CameraSpace:
-    # Where the sensor clipped, all three channels must reach white, or a blown dress is tinted.
-    clipped = np.log2(max(mix.sum(axis=1).min(), 0.5))
-    lack = max(0.0, 1.002 - float(np.interp(clipped, _STOPS, tones)))
-    tones = tones + lack * np.clip(_STOPS - clipped + 1, 0, 1.125) ** 2
     return CameraSpace(tuple(map(tuple, (mix @ _TO_SRGB).tolist())), tuple(tones.tolist()))
 
 
@@ -84,28 +84,36 @@ def _toned(light: Floats, tones: Floats) -> Floats:
 
 
 def _aligned(pixels: Pixels, preview: Pixels) -> tuple[Floats, Floats]:
-    """(n, 3) means over the same cells of both pictures."""
-    aspect, shown = (image.shape[1] / image.shape[0] for image in (pixels, preview))
-    framed = _centre(preview, aspect)
-    bars = (preview.sum() - framed.sum()) / max(1, preview.size - framed.size)
+    """(n, 3) means over the same cells of both pictures, framed in the way that agrees best."""
+    sensor, shown = _reduced(pixels), _reduced(preview)
+    aspect, shown_aspect = (image.shape[1] / image.shape[0] for image in (pixels, preview))
+    framed = _centre(shown, aspect)
+    bars = (shown.sum() - framed.sum()) / max(1, shown.size - framed.size)
     # Thumbnails are padded with black or squeezed to 4:3; a camera set to 16:9 or 1:1 crops.
-    pairs = [(pixels, framed)] if bars < 16 else []
-    pairs += [(pixels, preview), (_centre(pixels, shown), preview)]
-    cells = [(_cells(sensor), _cells(picture)) for sensor, picture in pairs]
+    framings = [(aspect, framed)] if bars < 0.06 else []
+    framings += [(aspect, shown), (shown_aspect, shown)]
+    cells = [
+        (_cells(_centre(sensor, shape, share)), _cells(picture))
+        for shape, picture in framings
+        for share in (1, 0.98, 0.96, 0.93)  # correcting a lens's distortion crops a little
+    ]
     return max(cells, key=lambda pair: _likeness(pair[0] @ LUMA, pair[1] @ LUMA))
 
 
-def _centre(pixels: Pixels, aspect: float) -> Pixels:
-    height, width = pixels.shape[:2]
-    top, left = (int(max(0, n) / 2) for n in (height - width / aspect, width - height * aspect))
-    return pixels[top : height - top, left : width - left]
+def _reduced(pixels: Pixels) -> Colors:
+    step = max(1, min(pixels.shape[:2]) // (5 * _GRID))
+    return to_float(pixels[step // 2 :: step, step // 2 :: step])
 
 
-def _cells(pixels: Pixels) -> Floats:
-    step = max(1, min(pixels.shape[:2]) // (8 * _GRID))
-    cells = cv2.resize(
-        to_float(pixels[::step, ::step]), (_GRID, _GRID), interpolation=cv2.INTER_AREA
-    )
+def _centre(colors: Colors, aspect: float, share: float = 1) -> Colors:
+    height, width = colors.shape[:2]
+    kept = share * min(height, width / aspect)
+    top, left = int((height - kept) / 2), int((width - kept * aspect) / 2)
+    return colors[top : height - top, left : width - left]
+
+
+def _cells(colors: Colors) -> Floats:
+    cells = cv2.resize(colors, (_GRID, _GRID), interpolation=cv2.INTER_AREA)
     return cells[2:-2, 2:-2].reshape(-1, 3).astype(np.float64)  # edges hold borders and vignettes
 
 

@@ -76,7 +76,7 @@ def _fixed(tag: memoryview, start: int, count: int) -> list[float]:
 
 
 def _read_curve(tag: memoryview) -> Curve:
-    curve = _read_parametric(tag) if tag[:4] == b"para" else _read_sampled(tag)
+    curve = _read_parametric(tag) if bytes(tag[:4]) == b"para" else _read_sampled(tag)
     if isinstance(curve, PowerCurve) and not (0.1 < curve.gamma < 10 and curve.a > 0):
         raise ProfileError("a tone curve is out of range")
     light = curve.decode(np.linspace(0, 1, 17))
@@ -97,7 +97,7 @@ def _read_parametric(tag: memoryview) -> Curve:
 
 def _read_sampled(tag: memoryview) -> Curve:
     count = int.from_bytes(tag[8:12])
-    if tag[:4] != b"curv" or count > 65536 or len(tag) < 12 + 2 * count:
+    if bytes(tag[:4]) != b"curv" or count > 65536 or len(tag) < 12 + 2 * count:
         raise ProfileError("a tone curve is damaged")
     samples = np.frombuffer(tag, ">u2", count, 12)
     if count < 2:

@@ -171,7 +171,7 @@ def _copy_xmp(
     if source and text(source.exifData(), "Exif.Image.Orientation") not in ("", "1"):
         properties = {name: data for name, data in properties.items() if name not in _XMP_REGIONS}
 
-    notes = []
+    notes: list[str] = []
     while True:
         image.clearXmpData()
         xmp = image.xmpData()

@@ -62,7 +62,7 @@ def upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
     """Contiguous pixels as they are meant to be seen, given EXIF's orientation of 1 to 8."""
     if orientation in _TURNS:
         pixels = cv2.rotate(pixels, _TURNS[orientation])
-    pixels = np.require(pixels, requirements="CW")
+    pixels = np.require(pixels, requirements=("C", "W"))
     return cv2.flip(pixels, _FLIPS[orientation], pixels) if orientation in _FLIPS else pixels
 
 

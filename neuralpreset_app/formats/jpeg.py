@@ -38,7 +38,7 @@ def decode(
     factor = next(f for f in (8, 4, 2, 1) if f == 1 or max(width, height) / f >= (long_edge or 1e9))
     least = {"min_width": math.ceil(width / factor), "min_height": math.ceil(height / factor)}
     try:
-        pixels = simplejpeg.decode_jpeg(data, **least if factor > 1 else {})  # type: ignore[arg-type]
+        pixels = simplejpeg.decode_jpeg(data, **least if factor > 1 else {})
     except ValueError as error:
         if any(words in str(error).lower() for words in _DAMAGE):
             raise DecodeError(INCOMPLETE) from error
@@ -49,7 +49,8 @@ def decode(
 
 def encode(pixels: Pixels, quality: int) -> bytes:
     """4:4:4, with no metadata."""
-    return simplejpeg.encode_jpeg(pixels, quality, "RGB", "444")
+    encoded: bytes = simplejpeg.encode_jpeg(pixels, quality, "RGB", "444")
+    return encoded
 
 
 def write(stream: BinaryIO, encoded: bytes, carrier: bytes) -> None:
