@@ -1,0 +1,163 @@
+"""Training the correction predictor.
+
+The colour statistics carry most of the signal and cost a hundredth of the trunk. So the global head
+first learns from a large pool of them alone; then the trunk joins in, on small pictures and at last
+on full ones, while the pool keeps the head steady.
+"""
+
+from dataclasses import dataclass, replace
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from tqdm import trange
+
+from neuralpreset_app.models import filters
+from neuralpreset_app.models.predictor import Predictor, inputs_of
+from neuralpreset_app.models.view import (
+    EXTREMES,
+    SIDE,
+    STATISTICS_SIDE,
+    positions,
+    side_of,
+    statistics_of,
+    white_of,
+)
+from neuralpreset_app.training.correction_data import Lessons
+from neuralpreset_app.training.correction_loss import color_error, settings_error
+from neuralpreset_app.training.faults import Examples
+from neuralpreset_app.training.loop import Schedule, fit
+
+_POOL_CHUNK = 100
+_POOL_BATCH = 256
+_POOL_PIXELS = 48
+_PICTURE_PIXELS = 256
+_PICTURES_SHARE = 0.35
+_MAP_COST = 0.02
+
+
+class Sample(NamedTuple):
+    """As much of a batch of examples as the loss needs."""
+
+    shot: Tensor
+    good: Tensor
+    truth: Tensor
+    white: Tensor
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    steps: int
+    rate: float
+    side: int = SIDE
+    pictures: int = 0
+    """Pictures in each batch. With none, only the global head learns."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    pool: int
+    stages: tuple[Stage, ...]
+    weight_decay: float = 0.1
+
+    def times(self, effort: float) -> "Plan":
+        stages = tuple(replace(stage, steps=ceil(stage.steps * effort)) for stage in self.stages)
+        return replace(self, pool=ceil(self.pool * effort), stages=stages)
+
+
+FROM_SCRATCH = Plan(
+    600_000,
+    (
+        Stage("statistics", 9000, 3e-3),
+        Stage("small pictures", 5000, 1e-3, SIDE // 2, 32),
+        Stage("full pictures", 500, 2e-4, SIDE, 24),
+    ),
+)
+FINE_TUNING = Plan(12_000, (Stage("statistics", 400, 1e-3), Stage("pictures", 60, 1e-4, SIDE, 16)))
+
+
+class Trainer:
+    """Lessons with their pool of statistics, from which any predictor can learn."""
+
+    def __init__(self, lessons: Lessons, pool: int, seed: int, device: torch.device) -> None:
+        self.lessons, self.seed, self.device = lessons, seed, device
+        rng = np.random.default_rng(seed)
+        chunks = []
+        for _ in trange(ceil(pool / _POOL_CHUNK), desc="Making examples", mininterval=2):
+            examples = lessons.draw(rng, _POOL_CHUNK, STATISTICS_SIDE)
+            statistics = torch.from_numpy(statistics_of(examples.shot.numpy()))
+            chunks.append((statistics, *_sample(examples, rng, _POOL_PIXELS)[0]))
+        self.statistics, *self.pool = (torch.cat(c).to(device) for c in zip(*chunks, strict=True))
+
+    def new_predictor(self) -> Predictor:
+        torch.manual_seed(self.seed)
+        model = Predictor().to(self.device)
+        model.center.copy_(self.statistics.mean(0))
+        model.spread.copy_(self.statistics.std(0) / 2 + 1e-3)
+        return model
+
+    def follow(
+        self, plan: Plan, start: Predictor | None = None, checkpoints: Path | None = None
+    ) -> Predictor:
+        """Train `start` further, or else a new predictor, resuming from a `checkpoints` folder."""
+        model = start or self.new_predictor()
+        for stage in plan.stages:
+            checkpoint = checkpoints / f"{stage.name}.safetensors" if checkpoints else None
+            self.train(model, stage, plan.weight_decay, checkpoint)
+        return model
+
+    def train(
+        self, model: Predictor, stage: Stage, weight_decay: float, checkpoint: Path | None = None
+    ) -> None:
+        """Run one stage, and leave the model on the CPU in eval mode."""
+
+        def loss(rng: np.random.Generator) -> Tensor:
+            if not stage.pictures:
+                return self.pool_loss(model, rng)
+            pictures = self.picture_loss(model, rng, stage.pictures, stage.side)
+            return torch.lerp(self.pool_loss(model, rng), pictures, _PICTURES_SHARE)
+
+        # The loop draws a step's batch from the seed, so each stage needs a seed of its own.
+        seed = int(np.random.default_rng([self.seed, *stage.name.encode()]).integers(2**31))
+        schedule = Schedule(stage.steps, stage.rate, weight_decay, seed)
+        fit(model.to(self.device), loss, schedule, checkpoint, stage.name.capitalize())
+        model.cpu()
+
+    def pool_loss(self, model: Predictor, rng: np.random.Generator) -> Tensor:
+        chosen = torch.from_numpy(rng.integers(len(self.statistics), size=_POOL_BATCH))
+        sample = Sample(*(part[chosen] for part in self.pool))
+        return _loss(sample, model.settings(self.statistics[chosen]), 1.0)
+
+    def picture_loss(
+        self, model: Predictor, rng: np.random.Generator, count: int, side: int = SIDE
+    ) -> Tensor:
+        device = model.center.device
+        examples = self.lessons.draw(rng, count, side)
+        settings, local = model(*(part.to(device) for part in inputs_of(examples.shot.numpy())))
+        sample, places = _sample(examples, rng, _PICTURE_PIXELS)
+        places = places.to(device).expand(count, 1, -1, -1)
+        shares = functional.grid_sample(local, places, padding_mode="border", align_corners=False)
+        loss = _loss(Sample(*(part.to(device) for part in sample)), settings, shares[:, 0])
+        return loss + _MAP_COST * (local - 1).square().mean()
+
+
+def _sample(examples: Examples, rng: np.random.Generator, count: int) -> tuple[Sample, Tensor]:
+    """Random pixels of the grids, and their (count, 2) positions."""
+    shot, good, truth = examples
+    side = side_of(shot.shape[-1])
+    chosen = rng.choice(side * side, count, replace=False)
+    white = torch.from_numpy(white_of(shot[..., :-EXTREMES].mean(1, keepdim=True).numpy()))
+    sample = Sample(shot[..., chosen], good[..., chosen], truth, white)
+    return sample, torch.from_numpy(positions(side).T[chosen])
+
+
+def _loss(sample: Sample, settings: Tensor, shares: Tensor | float) -> Tensor:
+    amount = settings[:, filters.LOCAL_LIGHT, None, None] * shares
+    gain = filters.local_gain(sample.shot.mean(1, keepdim=True), sample.white, amount)
+    corrected = filters.apply_global(filters.apply_gain(sample.shot, gain), settings)
+    return (color_error(corrected, sample.good) + settings_error(settings, sample.truth)).mean()
