@@ -46,7 +46,11 @@ def contents(folder):
 
 def before_each(action):
     """Grading that changes nothing, and calls `action` in the middle of each photo."""
-    return Grading(grade_for=lambda photo, _: action(photo) and None)
+
+    def grade_for(photo, _):
+        action(photo)
+
+    return Grading(grade_for=grade_for)
 
 
 def cancelled_at(stem, paths, folder, recipe=None):
