@@ -136,7 +136,7 @@ class Batch:
                 self._check_cancel()
                 with self._failing_alone(job):
                     header = read_header(job.source)
-                    admission.enter(need := memory_needed(header))
+                    admission.enter(need := memory_needed(header, self.recipe))
                     work = pool.submit(self._export, job, header, early, len(jobs) == 1)
                     work.add_done_callback(partial(lambda n, _: admission.leave(n), need))
 
@@ -194,7 +194,7 @@ class Batch:
                     break
                 with suppress(Exception):  # it will fail again in its turn, and be reported then
                     header = read_header(job.source)
-                    if memory_needed(header) > room + _EARLY_BYTES // 2:
+                    if memory_needed(header, self.recipe) > room + _EARLY_BYTES // 2:
                         break
                     early[job] = open_for_export(job.source, header, self.recipe)
                     room -= early[job].picture.pixels.nbytes

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _OUTPUTS: dict[str, OutputSpace] = {"srgb": SRGB, "display-p3": DISPLAY_P3, "adobe-rgb": ADOBE_RGB}
 # At the worst moment, with a second copy for a turn or a deeper export.
 _BYTES_A_PIXEL = {"jpeg": 10, "raw": 24}
+_WEBP_BYTES_A_PIXEL = 24
 _LEAST_DECODED_EDGE = 1024
 """So that even for a tiny export, the analysis sees what it sees in the editor."""
 
@@ -35,8 +36,9 @@ class Opened(NamedTuple):
     """The export's width and height."""
 
 
-def memory_needed(header: Header) -> int:
-    return header.size[0] * header.size[1] * _BYTES_A_PIXEL.get(header.kind, 18)
+def memory_needed(header: Header, recipe: Recipe) -> int:
+    encoder = _WEBP_BYTES_A_PIXEL if recipe.format == "webp" and not recipe.long_edge else 0
+    return header.size[0] * header.size[1] * (_BYTES_A_PIXEL.get(header.kind, 18) + encoder)
 
 
 def changes_nothing(edit: Edit) -> bool:

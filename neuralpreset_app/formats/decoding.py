@@ -1,5 +1,7 @@
 """What every decoder shares: the size limit, turning pixels upright, and naming their colours."""
 
+import os
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, BinaryIO
@@ -35,12 +37,15 @@ def check_size(width: int, height: int) -> None:
 
 
 def plain_name(stream: BinaryIO) -> str | None:
-    """The file's path, if it is ASCII and so safe to hand to a C library on every system.
+    """The file's path, if a C library can be trusted with it: on Windows, only in ASCII.
 
     With a path, a library reads only what it needs: a preview rather than 50 MB from a card.
     """
     name = getattr(stream, "name", None)
-    return name if isinstance(name, str) and name.isascii() else None
+    if not isinstance(name, str):
+        return None
+    in_utf8 = sys.platform != "win32" and os.fsencode(name) == name.encode(errors="replace")
+    return name if name.isascii() or in_utf8 else None
 
 
 def whole(stream: BinaryIO) -> bytes:

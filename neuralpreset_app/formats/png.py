@@ -11,7 +11,7 @@ from neuralpreset_app.color.curves import SRGB_CURVE, PowerCurve
 from neuralpreset_app.color.hdr import coded_space
 from neuralpreset_app.color.picture import ColorSpace
 from neuralpreset_app.color.spaces import SRGB_PRIMARIES, colorants, rgb_space, standard
-from neuralpreset_app.formats.vips import Image
+from neuralpreset_app.formats.vips import Image, vips
 
 _SIGNATURE_SIZE = 8
 _HEADER_END = _SIGNATURE_SIZE + 25
@@ -40,19 +40,37 @@ def declared_space(stream: BinaryIO) -> ColorSpace | None:
     return standard(rgb_space(primaries, SRGB_CURVE if 2.15 < gamma < 2.25 else PowerCurve(gamma)))
 
 
-def encode(image: Image) -> bytes:
-    """On photos, filtering saves a third of the size, and harder compression next to nothing."""
-    return bytes(image.pngsave_buffer(compression=2, filter="paeth", keep="none"))
-
-
-def write(stream: BinaryIO, encoded: bytes, carrier: bytes) -> None:
-    """Write the picture in `encoded` with the metadata and profile of the PNG `carrier`."""
-    stream.write(encoded[:_HEADER_END])
+def write(stream: BinaryIO, image: Image, carrier: bytes) -> None:
+    """Encode `image` into the stream, with the metadata and profile of the PNG `carrier`."""
     source = io.BytesIO(carrier)
-    for name, size in _chunks(source):
-        if name in _METADATA_CHUNKS:
-            stream.write(carrier[source.tell() - 8 : source.tell() + size + 4])
-    stream.write(memoryview(encoded)[_HEADER_END:])
+    metadata = b"".join(
+        carrier[source.tell() - 8 : source.tell() + size + 4]
+        for name, size in _chunks(source)
+        if name in _METADATA_CHUNKS
+    )
+    written, failures = 0, []
+
+    def take(piece: bytes) -> int:
+        nonlocal written
+        header = _HEADER_END - written
+        written += len(piece)
+        try:
+            stream.write(
+                piece[:header] + metadata + piece[header:] if 0 < header <= len(piece) else piece
+            )
+        except OSError as error:  # it cannot be raised through libvips
+            failures.append(error)
+            return -1
+        return len(piece)
+
+    target = vips().TargetCustom()
+    target.on_write(take)
+    try:
+        # On photos, filtering saves much, and harder compression little.
+        image.pngsave_target(target, compression=2, filter="paeth", keep="none")
+    finally:
+        if failures:
+            raise failures[0]
 
 
 def _chunks(stream: BinaryIO) -> Iterator[tuple[bytes, int]]:

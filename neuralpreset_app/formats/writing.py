@@ -63,15 +63,14 @@ def encode_photo(
         stub = corner.tiffsave_buffer(keep="none", resunit="inch")
         carrier, notes = with_metadata(stub, origin, size, space)
         return Encoded(lambda stream: tiff.write(stream, pixels, alpha, carrier), notes)
+    if kind == "png":
+        carrier, notes = with_metadata(corner.pngsave_buffer(keep="none"), origin, size, space)
+        return Encoded(lambda stream: png.write(stream, bands(), carrier), notes)
+    options = {"lossless": True} if quality == 100 else {"Q": quality, "smart_subsample": True}
     try:
-        if kind == "png":
-            body = png.encode(bands())
-            carrier, notes = with_metadata(png.encode(corner), origin, size, space)
-            return Encoded(lambda stream: png.write(stream, body, carrier), notes)
-        options = {"lossless": True} if quality == 100 else {"Q": quality, "smart_subsample": True}
         body = bands().webpsave_buffer(keep="none", **options)
     except vips().Error as error:
-        cause = f"it is too large to be encoded as {kind.upper()}; set a long edge, or use TIFF"
+        cause = "it is too large to be encoded as WebP; set a long edge, or use TIFF"
         raise FileError(origin.source, cause) from error
     whole, notes = with_metadata(body, origin, size, space)
     return Encoded(lambda stream: stream.write(whole), notes)

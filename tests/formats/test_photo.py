@@ -136,6 +136,11 @@ def test_the_name_does_not_change_the_picture(tmp_path, name):
         )
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such names")
+def test_a_name_in_an_old_encoding_opens(tmp_path):
+    assert np.array_equal(read_photo(save(tmp_path / "caf\udce9.png")).pixels, scene())
+
+
 def test_a_changed_file_is_read_afresh(tmp_path):
     for seed in (1, 2):
         assert np.array_equal(read_photo(save(tmp_path / "a.png", scene(seed))).pixels, scene(seed))
