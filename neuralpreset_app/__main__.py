@@ -1,7 +1,5 @@
 """`python -m neuralpreset_app` is the `neuralpreset` command."""
 
-import sys
+from neuralpreset_app.cli.main import launch
 
-from neuralpreset_app.cli.main import main
-
-sys.exit(main())
+launch()

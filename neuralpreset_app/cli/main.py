@@ -1,16 +1,25 @@
 """The `neuralpreset` command: a subcommand, or else the editor."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
+from typing import NoReturn
 
 from neuralpreset_app.errors import UserError
 
-_COMMANDS = ("export", "preset", "video", "train")
+_COMMANDS = ("export", "preset", "video", "harmonize", "train")
 _INTERRUPTED = 130
+
+
+def launch() -> NoReturn:
+    """The program. It leaves without tearing down torch or waiting for a cancelled decoder."""
+    status = main()
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    os._exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -38,8 +47,7 @@ def _parser(first: str) -> argparse.ArgumentParser:
         title="commands", metavar="COMMAND", prog="neuralpreset", required=True
     )
     for name in [first] if first in _COMMANDS else _COMMANDS:
-        if find_spec(f"neuralpreset_app.cli.{name}"):
-            import_module(f"neuralpreset_app.cli.{name}").add_commands(commands)
+        import_module(f"neuralpreset_app.cli.{name}").add_commands(commands)
     return parser
 
 

@@ -28,6 +28,8 @@ class Content:
             value = getattr(self, field.name)
             if isinstance(value, Content):
                 summary.update(value.digest.encode())
+            elif isinstance(value, str):
+                summary.update(value.encode())
             elif value is not None:
                 numbers = np.asarray(value, "<f4")
                 summary.update(f"{field.name}{numbers.shape}".encode() + numbers.tobytes())

@@ -28,12 +28,16 @@ class ColorSpace(Protocol):
     def to_srgb(self, colors: Colors) -> Colors:
         """Encoded values in 0..1 to extended sRGB, unclipped."""
 
+    def __hash__(self) -> int: ...
+
 
 class OutputSpace(Protocol):
     """The encoding of an export or a display. Hashable."""
 
     def from_srgb(self, colors: Colors) -> Colors:
         """Extended sRGB to encoded values, unclipped."""
+
+    def __hash__(self) -> int: ...
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ import numpy as np
 from neuralpreset_app.color.picture import Colors, ColorSpace, Picture, Pixels, to_float
 
 THUMBNAIL_EDGE = 256
+SAMPLED = 12288
+EVEN_STEPS = 0.7548776662, 0.5698402910
 _TAPS = 4
 """Pixels read along each side of a thumbnail's pixel: enough to average noise away, at a cost that
 does not grow with the photo."""
@@ -20,10 +22,20 @@ class Analysis:
     thumbnail: Colors
     """(height, width, 3) extended sRGB, at most `THUMBNAIL_EDGE` on its long side."""
     space: ColorSpace
+    encoded: Colors
+    """The same thumbnail in `space`, on which the local gain acts."""
 
 
 def analyze(picture: Picture) -> Analysis:
-    return Analysis(picture.space.to_srgb(shrink(picture.pixels, THUMBNAIL_EDGE)), picture.space)
+    encoded = shrink(picture.pixels, THUMBNAIL_EDGE)
+    return Analysis(picture.space.to_srgb(encoded), picture.space, encoded)
+
+
+def color_sample(thumbnail: Colors, count: int = SAMPLED) -> Colors:
+    """(count, 3) colours from fixed, evenly spread places (Roberts' R2 sequence)."""
+    places = np.outer(np.arange(count), EVEN_STEPS) % 1 * thumbnail.shape[:2]
+    rows, columns = places.astype(np.intp).T
+    return thumbnail[rows, columns]
 
 
 def shrink(pixels: Pixels, long_edge: int) -> Colors:

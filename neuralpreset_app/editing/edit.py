@@ -36,6 +36,8 @@ class Correction:
     auto: bool = False
     amount: float = 1.0
     offsets: Sliders = Sliders()
+    remainder: float = 1.0
+    """The share of Auto's affine filter, which does what no slider can."""
     weights: Path | None = None
     """A model trained on the user's own retouching, instead of the shipped one."""
 

@@ -1,0 +1,239 @@
+"""The one engine behind the window, the export and the Python API: edit, grade, table, pixels."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar, cast
+
+import numpy as np
+import torch
+from cachetools import LRUCache
+from numpy.typing import DTypeLike
+
+from neuralpreset_app.color.looks import StyleLook, TableLook
+from neuralpreset_app.color.lookup import lookup
+from neuralpreset_app.color.lookup_torch import lookup_on
+from neuralpreset_app.color.picture import (
+    SRGB,
+    WHOLE,
+    Colors,
+    ColorSpace,
+    OutputSpace,
+    Picture,
+    Pixels,
+    Region,
+    to_float,
+)
+from neuralpreset_app.color.table import Table, lattice
+from neuralpreset_app.editing import rendering
+from neuralpreset_app.editing.analysis import Analysis, color_sample
+from neuralpreset_app.editing.auto import Corrector, correct_colors, gain_map
+from neuralpreset_app.editing.edit import Correction, Edit, Sliders
+from neuralpreset_app.editing.grade import ColorMap, Estimate, Grade, Normalization, Stylization
+from neuralpreset_app.editing.monochrome import is_neutral, toning_of
+from neuralpreset_app.models.dncm import Dncm
+from neuralpreset_app.models.statistics import color_statistics
+from neuralpreset_app.models.transfer import (
+    SHIPPED_WEIGHTS,
+    WIDTH,
+    TransferModel,
+    load_transfer_model,
+    reach,
+)
+from neuralpreset_app.models.weights import choose_device
+
+T = TypeVar("T")
+
+_LEAST_FOR_A_GPU = 1_000_000
+"""Pixels. Fewer take the CPU about two milliseconds, which a GPU would spend on copying."""
+
+
+class _Memory:
+    """The last few results by key, for any thread. The lock is not held while one is computed."""
+
+    def __init__(self, size: int) -> None:
+        self._results: LRUCache[Hashable, object] = LRUCache(size)
+        self._lock = threading.Lock()
+
+    def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._lock:
+            if key in self._results:
+                return cast(T, self._results[key])
+        result = compute()
+        with self._lock:
+            return cast(T, self._results.setdefault(key, result))
+
+
+class Engine:
+    """Thread-safe. The networks are tiny and run on the CPU; `device` is for the lookup."""
+
+    def __init__(self, device: str | None = None, weights: Path = SHIPPED_WEIGHTS) -> None:
+        self.device = choose_device(device)
+        self._weights = weights
+        self._photos, self._styles, self._correctors = _Memory(32), _Memory(512), _Memory(2)
+        self._lattices, self._normalized, self._tables = _Memory(4), _Memory(6), _Memory(4)
+
+    def use_cpu(self) -> None:
+        self.device = torch.device("cpu")
+
+    @cached_property
+    def model(self) -> TransferModel:
+        return load_transfer_model(self._weights)
+
+    @cached_property
+    def _model_id(self) -> str:
+        trained = self.model.stylizer.q.numpy().tobytes()
+        return hashlib.blake2b(trained, digest_size=8).hexdigest()
+
+    def grade(self, analysis: Analysis | None, edit: Edit, kept: Grade | None = None) -> Grade:
+        """The numbers that render `edit` on a photo or, without one, on any neutral photo.
+
+        Whatever in `kept` still fits the edit is taken as it is, even from another photo or model.
+        """
+        kept, correction = kept or Grade(edit), edit.correction
+        estimate = kept.estimate
+        if correction.auto and not (estimate and estimate.weights == str(correction.weights or "")):
+            estimate = analysis and self._estimate(analysis, correction.weights)
+        gain = kept.gain if kept.edit.correction == correction else None
+        if gain is None and analysis:
+            gain = gain_map(analysis.encoded, estimate, correction)
+        grade = Grade(edit, estimate, gain, stops=kept.stops)
+
+        normalization = kept.normalization
+        if normalization and normalization.made_for != _auto_setting(correction):
+            normalization = None
+        look = edit.look
+        if look is None or (isinstance(look, TableLook) and not look.adapt):
+            return replace(grade, normalization=normalization)
+        stylization = kept.stylization
+        if stylization and stylization.made_for == _style_setting(edit, normalization):
+            return replace(grade, normalization=normalization, stylization=stylization)
+        if isinstance(look, StyleLook) and normalization and normalization.model != self._model_id:
+            normalization = None
+        if normalization is None and analysis:
+            # A frame's own normalisation needs no exposure to level it with another.
+            normalization, grade = self._normalization(analysis, grade), replace(grade, stops=0)
+        stylization = None
+        if isinstance(look, StyleLook):
+            stylization = self._stylization(look, edit, normalization)
+        return replace(grade, normalization=normalization, stylization=stylization)
+
+    def describe(self, analysis: Analysis) -> Colors:
+        """The encoder's view of a photo: near for photos of like colours and light."""
+        return self._normalization(analysis, Grade(Edit())).code[:WIDTH]
+
+    def table(
+        self,
+        grade: Grade,
+        space: ColorSpace = SRGB,
+        output: OutputSpace = SRGB,
+        size: int | None = None,
+    ) -> Table:
+        """From `space`, through the grade, to `output`. With Z cached, only sDNCM runs."""
+        edit = grade.edit
+        points = size or _lattice_size(edit, space)
+        photo = grade.stops, grade.estimate, edit.correction, grade.normalization, edit.keep_light
+
+        def normalize() -> rendering.Normalized:
+            colors = self._lattices.recall((space, points), lambda: space.to_srgb(lattice(points)))
+            return rendering.normalize(colors, grade)
+
+        def stylize() -> Table:
+            normalized = self._normalized.recall((photo, space, points), normalize)
+            colors = output.from_srgb(rendering.stylize(normalized, grade))
+            return Table(colors.reshape(points, points, points, 3))
+
+        return self._tables.recall((grade, space, output, points), stylize)
+
+    def render(
+        self,
+        picture: Picture,
+        grade: Grade,
+        *,
+        output: OutputSpace = SRGB,
+        size: int | None = None,
+        dtype: DTypeLike | None = None,
+        window: Region = WHOLE,
+        out: Pixels | None = None,
+        threaded: bool = True,
+    ) -> Pixels:
+        """The picture's pixels in `output`; see `lookup`. Its own, if nothing would change."""
+        pixels, edit = picture.pixels, grade.edit
+        if out is None:
+            out = np.empty(pixels.shape, pixels.dtype if dtype is None else dtype)
+        at_rest = (edit.look is None or edit.strength == 0) and grade.sliders == Sliders()
+        if at_rest and not grade.stops and (picture.space, pixels.dtype) == (output, out.dtype):  # type: ignore[comparison-overlap]
+            np.copyto(out, pixels)
+            return out
+        table = self.table(grade, picture.space, output, size)
+        if self.device.type != "cpu" and pixels.size >= 3 * _LEAST_FOR_A_GPU:
+            return lookup_on(self.device, table, pixels, gain=grade.gain, window=window, out=out)
+        return lookup(table, pixels, gain=grade.gain, window=window, out=out, threaded=threaded)
+
+    def _estimate(self, analysis: Analysis, weights: Path | None) -> Estimate:
+        def estimate() -> Estimate:
+            corrector = self._correctors.recall(weights, lambda: Corrector(weights))
+            return replace(corrector.estimate(analysis.thumbnail), weights=str(weights or ""))
+
+        return self._photos.recall((analysis, weights), estimate)
+
+    def _normalization(self, analysis: Analysis, grade: Grade) -> Normalization:
+        # Without the user's offsets, or the normaliser would cancel every slider.
+        auto = replace(grade.edit.correction, offsets=Sliders())
+
+        def normalization() -> Normalization:
+            sample = color_sample(analysis.thumbnail)
+            code = self._encode(correct_colors(sample, grade.estimate, auto))
+            neutral, full = (
+                _color_map(self.model.normalizer, t) for t in self.model.normalization(code)
+            )
+            return Normalization(
+                neutral, full, code.numpy(), self._model_id, is_neutral(sample), _auto_setting(auto)
+            )
+
+        return self._photos.recall((analysis, _auto_setting(auto)), normalization)
+
+    def _stylization(
+        self, look: StyleLook, edit: Edit, normalization: Normalization | None
+    ) -> Stylization:
+        def study() -> tuple[torch.Tensor, Colors | None]:
+            colors = to_float(look.colors)
+            return self._encode(colors), toning_of(colors)
+
+        style, toning = self._styles.recall(look.digest, study)
+        photo, share = self.model.neutral_code.data, 1.0
+        if normalization:
+            code = torch.tensor(normalization.code)
+            photo, share = photo if edit.keep_light else code, float(reach(code, style))
+        matrix = self.model.matcher(photo, style, torch.tensor(float(edit.palette)))
+        setting = _style_setting(edit, normalization)
+        return Stylization(_color_map(self.model.stylizer, matrix), share, toning, setting)
+
+    def _encode(self, colors: Colors) -> torch.Tensor:
+        code: torch.Tensor = self.model.encoder(torch.from_numpy(color_statistics(colors[None])))
+        return code[0]
+
+
+def _color_map(projections: Dncm, t: torch.Tensor) -> ColorMap:
+    return ColorMap(*(part.numpy() for part in (projections.p, projections.b, t, projections.q)))
+
+
+def _auto_setting(correction: Correction) -> str:
+    if not correction.auto:
+        return ""
+    return f"{correction.amount:.4f} {correction.remainder:.4f} {correction.weights or ''}"
+
+
+def _style_setting(edit: Edit, normalization: Normalization | None) -> str:
+    look, photo = edit.look and edit.look.digest, normalization and normalization.digest
+    return f"{look} {edit.palette:.4f} {edit.keep_light} {photo}"
+
+
+def _lattice_size(edit: Edit, space: ColorSpace) -> int:
+    if not isinstance(edit.look, TableLook):
+        return space.lattice_size
+    own = edit.look.lut.lattice_size
+    return own if space == SRGB else max(own, space.lattice_size)

@@ -1,0 +1,78 @@
+"""An edit together with the numbers that render it, so that rendering needs no model."""
+
+from dataclasses import dataclass
+
+from neuralpreset_app.color.looks import Content
+from neuralpreset_app.color.picture import Colors
+from neuralpreset_app.color.table import GainMap
+from neuralpreset_app.editing.edit import Edit, Sliders
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """What Auto found for a photo."""
+
+    sliders: Sliders
+    remainder: Colors
+    """The settings of the filters that have no slider."""
+    local: Colors
+    """(rows, columns): where the local light goes."""
+    weights: str = ""
+    """The user's own weights that made it, if any."""
+
+
+@dataclass(frozen=True, eq=False)
+class ColorMap(Content):
+    """The four matrices of one DNCM: (3, k), (k,), (k, k) and (k, 3)."""
+
+    p: Colors
+    b: Colors
+    t: Colors
+    q: Colors
+
+
+@dataclass(frozen=True, eq=False)
+class Normalization(Content):
+    """nDNCM for one photo, at palette 0 and at palette 1."""
+
+    neutral: ColorMap
+    full: ColorMap
+    code: Colors
+    """The encoder's view of the photo, which means something only to `model`."""
+    model: str
+    is_grey: bool
+    made_for: str
+    """The setting of Auto under which the photo was encoded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stylization:
+    """sDNCM for one style, photo and palette."""
+
+    map: ColorMap
+    reach: float
+    """The share of the change that is applied: 0 for a photo that already is its style."""
+    toning: Colors | None
+    """For a monochrome style, (n, 3): what it adds to evenly spaced greys."""
+    made_for: str
+
+
+@dataclass(frozen=True, eq=False)
+class Grade:
+    """`Engine.grade` fills in whichever numbers the edit needs."""
+
+    edit: Edit
+    estimate: Estimate | None = None
+    gain: GainMap | None = None
+    normalization: Normalization | None = None
+    stylization: Stylization | None = None
+    stops: float = 0.0
+    """Exposure before all else, which brings a frame level with the one that it follows."""
+
+    @property
+    def sliders(self) -> Sliders:
+        """Where the correction panel's sliders stand."""
+        correction = self.edit.correction
+        if self.estimate is None or not correction.auto:
+            return correction.offsets
+        return correction.offsets.plus(self.estimate.sliders, correction.amount)

@@ -1,0 +1,38 @@
+"""Recognise black-and-white and toned pictures: those whose colour follows from their lightness."""
+
+import numpy as np
+from numpy.polynomial import polynomial
+
+from neuralpreset_app.color.picture import Colors
+from neuralpreset_app.color.srgb import LUMA
+
+_NEUTRAL = 3 / 255
+_STRAY = 4.5 / 255
+"""How far 99% of a toned picture's colours may lie from its curve: rounding and JPEG noise."""
+_STRONGEST_TONING = 0.22
+"""Beyond this it is a blue sky or an orange wall, not a toner."""
+_POINTS = 33
+
+
+def is_neutral(colors: Colors) -> bool:
+    """Whether (n, 3) sRGB colours are all grey, but for noise."""
+    return bool(np.quantile(abs(colors - (colors @ LUMA)[:, None]).max(-1), 0.995) < _NEUTRAL)
+
+
+def toning_of(colors: Colors) -> Colors | None:
+    """What a monochrome picture adds to evenly spaced greys, as (points, 3); None if in colour."""
+    if is_neutral(colors):
+        return np.zeros((_POINTS, 3), np.float32)
+    luma = colors @ LUMA
+    chroma = colors - luma[:, None]
+    terms = polynomial.polyvander(2.0 * luma.astype(float) - 1, 5)
+    curve = np.linalg.solve(terms.T @ terms + 1e-3 * np.eye(6), terms.T @ chroma)
+    stray, strongest = (np.quantile(abs(c).max(-1), 0.99) for c in (terms @ curve - chroma, chroma))
+    darkest, lightest = np.quantile(luma, [0.005, 0.995])
+    if stray > _STRAY or strongest > _STRONGEST_TONING:
+        return None
+    greys = np.linspace(0, 1, _POINTS)
+    toning = polynomial.polyvander(2 * greys.clip(darkest, lightest) - 1, 5) @ curve
+    # Past the tones that the picture has, the toner fades towards black and white.
+    fading = np.interp(greys, [-0.02, darkest, lightest, 1.02], [0, 1, 1, 0])
+    return np.asarray(toning * fading[:, None], np.float32)

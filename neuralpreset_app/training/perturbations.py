@@ -1,0 +1,105 @@
+"""Random colour changes, from which the transfer model teaches itself (Neural Preset, 3.3)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuralpreset_app.color.lookup import lookup
+from neuralpreset_app.color.picture import Colors, Pixels
+from neuralpreset_app.color.srgb import LUMA, from_linear, to_linear
+from neuralpreset_app.color.table import Table, lattice
+from neuralpreset_app.errors import FileError
+
+_SIZE = 17
+
+
+@dataclass(frozen=True)
+class Looks:
+    """Tables as (count, 17, 17, 17, 3), the colourful ones apart from the monochrome."""
+
+    colorful: Colors
+    monochrome: Colors
+
+    def draw(self, rng: np.random.Generator) -> Table:
+        """A colourful look: one of the bank's, or a blend or a chain of two, more or less strong."""
+        identity = lattice(_SIZE)
+        first, second, third = self.colorful[rng.integers(len(self.colorful), size=3)]
+        kind = rng.random()
+        if kind < 0.2:
+            look = first + np.float32(rng.uniform(0.1, 0.5)) * (second - first)
+        elif kind < 0.4:
+            look = first + np.float32(rng.uniform(0.1, 0.45)) * (second - third)
+        elif kind < 0.5:  # One look's tones with another's colours.
+            look = first + ((second - first) @ LUMA)[..., None]
+        else:
+            look = first
+        return Table(identity + np.float32(rng.uniform(0.8, 1.15)) * (look - identity))
+
+    def draw_monochrome(self, rng: np.random.Generator) -> Table:
+        look = self.monochrome[rng.integers(len(self.monochrome))]
+        toning = rng.normal([0.1, 0, -0.15], 0.1).astype(np.float32) * (rng.random() < 0.3)
+        return Table(look + toning * look * (1 - look))
+
+
+def load_looks(sources: Iterable[Path]) -> Looks:
+    """Looks from folders of .cube files, and from the training split of .npz banks."""
+    tables = np.concatenate([_read_looks(source) for source in sources])
+    is_grey = np.ptp(tables, axis=-1).max(axis=(1, 2, 3)) < 0.02
+    plain_grey = np.repeat(lattice(_SIZE) @ LUMA[:, None], 3, axis=-1)[None]
+    colorful = tables[~is_grey] if not is_grey.all() else lattice(_SIZE)[None]
+    return Looks(colorful, np.concatenate([tables[is_grey], plain_grey]))
+
+
+def _read_looks(source: Path) -> Colors:
+    if source.is_dir():
+        from neuralpreset_app.formats.cube import read_cube
+
+        files = sorted(path for path in source.rglob("*") if path.suffix.lower() == ".cube")
+        if not files:
+            raise FileError(source, "holds no .cube files")
+        return np.stack([read_cube(path).apply(lattice(_SIZE)).clip(0, 1) for path in files])
+    try:
+        with np.load(source, allow_pickle=False) as bank:
+            tables: Colors = bank["tables"][bank["split"] == "train"] / np.float32(65535)
+    except (OSError, ValueError, KeyError, BadZipFile) as error:
+        raise FileError(
+            source, f"not a folder of .cube files or a bank of looks ({error})"
+        ) from error
+    return tables
+
+
+def graded(colors: Colors | Pixels, look: Table) -> Colors:
+    """(n, 3) colours through a look."""
+    return lookup(look, colors[None], dtype=np.float32, threaded=False)[0]
+
+
+def draw_faults(amounts: NDArray[np.float64], rng: np.random.Generator) -> tuple[Colors, Colors]:
+    """For each amount, how a camera might have got a photo wrong; 0 is no fault, and 1 is usual.
+
+    Returns (n, 3, 256) curves for each channel's 8-bit values, and (n, 3, 3) matrices to follow.
+    """
+
+    def draw(mean: float, deviation: float) -> Colors:
+        return (rng.normal(mean, deviation, len(amounts)) * amounts).astype(np.float32)[
+            :, None, None
+        ]
+
+    def per_channel(*weights: float) -> Colors:
+        return np.array(weights, np.float32)[:, None]
+
+    stops = draw(-0.3, 0.5) + draw(0, 0.22) * per_channel(0.85, 0, -1.15)
+    stops += draw(0, 0.07) * per_channel(0, 1, 0)
+    light = to_linear(np.linspace(0, 1, 256, dtype=np.float32)) * 2**stops
+    # Some cameras clip hard, and others keep white white and bend the tones below it.
+    bent = light / (1 + light * (1 - 2**-stops))
+    curves = from_linear(np.where(rng.random((len(amounts), 1, 1)) < 0.2, bent, light).clip(0, 1))
+    curves **= 2 ** draw(0, 0.05)
+    curves -= draw(-0.03, 0.12) * np.sin(2 * np.pi * curves) / np.float32(5)
+    veil = np.abs(draw(0, 0.04)) * (rng.random((len(amounts), 1, 1)) < 0.12)
+    to_grey = np.outer(LUMA, np.ones(3, np.float32))
+    matrices = to_grey + (np.eye(3, dtype=np.float32) - to_grey) * 2 ** draw(-0.08, 0.17)
+    return (curves + veil * (1 - curves)).astype(np.float32), matrices
