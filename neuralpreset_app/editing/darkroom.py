@@ -119,8 +119,9 @@ class LookRecipe(NamedTuple):
     def _tone(self, colors: Values) -> Values:
         lab = _to_oklab(colors.clip(0, 1))
         luma = (colors.clip(0, 1) @ np.asarray(LUMA))[..., None]
-        # True black and paper white take no tint; a faded black does.
-        ends = np.tanh(lab[..., :1] ** 2 * 14) * np.tanh((1 - luma) * 9)
+        # True black and paper white take no tint. It fades with the light, or it would swamp the
+        # little chroma that dark skin and dark leaves have of their own.
+        ends = np.tanh(lab[..., :1] ** 2 * 4.5) * np.tanh((1 - luma) * 9)
         shares = (1 - luma) ** 3, 3 * luma * (1 - luma), luma**3
         for tint, share in zip((self.shadows, self.midtones, self.highlights), shares, strict=True):
             angle = np.radians(tint.hue)
