@@ -17,6 +17,7 @@ _REACH = 4  # Frames on each side of a cut. A flash or a passing hand is over in
 _LEAST_CHANGE = 0.05
 _TIMES_THE_MOTION = 3.0
 _MOST_SAMPLES = 32
+_BLACK = 2 / 255
 
 
 class Shot(NamedTuple):
@@ -32,14 +33,23 @@ def find_shots(frames: Iterable[Colors]) -> Iterator[Shot]:
     kept: list[Colors] = []
     for number, (frame, is_cut) in enumerate(_mark_cuts(frames)):
         if is_cut:
-            yield Shot(start, np.vstack(kept))
+            yield Shot(start, _stacked(kept))
             start, stride, kept = number, 1, []
         if (number - start) % stride == 0:
             kept.append(frame)
         if len(kept) > _MOST_SAMPLES:
             kept, stride = kept[::2], stride * 2
     if kept:
-        yield Shot(start, np.vstack(kept))
+        yield Shot(start, _stacked(kept))
+
+
+def _stacked(frames: list[Colors]) -> Colors:
+    """Without the black bars of a letterbox, which would pass for underexposure."""
+    stack = np.stack(frames)
+    lit = stack.max(axis=(0, 3)) > _BLACK
+    if lit.any():
+        stack = stack[:, lit.any(1)][:, :, lit.any(0)]
+    return np.vstack(list(stack))
 
 
 def _mark_cuts(frames: Iterable[Colors]) -> Iterator[tuple[Colors, bool]]:

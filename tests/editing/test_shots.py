@@ -49,5 +49,11 @@ def test_a_long_shot_is_sampled_from_end_to_end_in_bounded_room():
     assert shot.sample.mean() == pytest.approx(0.5, abs=0.02)
 
 
+def test_letterbox_bars_are_left_out_of_the_sample():
+    frame = np.pad(np.full((24, 64, 3), 0.4, np.float32), ((6, 6), (0, 0), (0, 0)))
+    (shot,) = find_shots([frame] * 3)
+    assert shot.sample.min() == pytest.approx(0.4)
+
+
 def test_one_frame_is_a_shot_and_none_is_none():
     assert (starts(pan("autumn", 1)), starts([])) == ([0], [])
