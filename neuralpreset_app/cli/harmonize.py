@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from neuralpreset_app.cli.numbers import between
+from neuralpreset_app.editing.edit import MOST
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.export.recipe import DEPTHS, SUFFIXES, Recipe
 
@@ -28,8 +30,15 @@ def add_commands(subparsers: Any) -> None:
         metavar="FILE",
         help=", ".join(SUFFIXES.values()),
     )
-    add("--strength", type=float, default=100, metavar="PERCENT")
-    add("--palette", type=float, metavar="PERCENT", help="how far to take the background's colours")
+    add(
+        "--strength", type=between(float, 0, 100 * MOST["strength"]), default=100, metavar="PERCENT"
+    )
+    add(
+        "--palette",
+        type=between(float, 0, 100),
+        metavar="PERCENT",
+        help="how far to take the background's colours",
+    )
     parser.set_defaults(run=_harmonize)
 
 

@@ -21,10 +21,10 @@ _TONES = (0, 0.03, 0.06, 0.14, 0.25, 0.41, 0.62, 0.77, 0.88, 0.94, 1)
 _WARM, _GREEN = (0.035, 0.063), (0.001, 0.022)
 
 
-def ordinary_photo(brightness: float = 1.0, warmth: float = 1.0, color: float = 1.0) -> StyleLook:
+def ordinary_photo(warmth: float = 1.0, color: float = 1.0) -> StyleLook:
     """The colours of the median photo; each argument scales one of its traits."""
     index = np.arange(_COUNT) + 0.5
-    tones = np.interp(index / _COUNT, _SHARES, _TONES) ** (1 / brightness)
+    tones = np.interp(index / _COUNT, _SHARES, _TONES)
     # Irrational steps fill the plane evenly, and unlike a random generator never change.
     warm, green = (
         np.array([NormalDist(mean, deviation * color).inv_cdf(p) for p in index * step % 1])
@@ -39,8 +39,12 @@ def ordinary_photo(brightness: float = 1.0, warmth: float = 1.0, color: float = 
 
 
 def rescue_presets() -> Iterator[Preset]:
-    yield Preset(
-        "Low Light", ordinary_photo(), tags=("dark", "underexposed"), palette=0.5, auto=True
-    )
-    yield Preset("Underwater", ordinary_photo(), tags=("diving", "cast"), palette=0.5, auto=True)
-    yield Preset("Haze", ordinary_photo(), tags=("fog", "flare", "flat"), palette=0.5, auto=True)
+    """Auto brings a photo within the style model's reach. The amounts were chosen on training
+    photos with made-up faults."""
+    for name, tags, look, palette in (
+        # A lifted shadow is full of colour noise, and a reef is more colourful than most scenes.
+        ("Low Light", "dark underexposed night", ordinary_photo(warmth=0.6, color=0.9), 0.25),
+        ("Underwater", "diving blue green cast", ordinary_photo(warmth=0.7, color=1.2), 0.5),
+        ("Haze", "dehaze fog flare flat", ordinary_photo(warmth=0.6), 0.25),
+    ):
+        yield Preset(name, look, tags=tuple(tags.split()), palette=palette, auto=True)

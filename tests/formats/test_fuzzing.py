@@ -1,0 +1,25 @@
+"""The fuzzer's checks, on the files that it has found and on a few seeded ones."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fuzz.inputs import SEEDS, as_file
+from fuzz.targets import check
+
+FINDINGS = sorted((Path(__file__).parents[2] / "fuzz/findings").iterdir())
+
+
+@pytest.mark.parametrize("path", FINDINGS, ids=lambda path: path.name)
+def test_a_finding_is_refused_or_usable(path):
+    check(path.suffix[1:], path.read_bytes())
+
+
+@pytest.mark.parametrize("kind", SEEDS)
+@given(data=st.data())
+def test_a_damaged_file_is_refused_or_usable(kind, data):
+    seed = data.draw(st.sampled_from(SEEDS[kind]))
+    place, damage = data.draw(st.integers(0, len(seed))), data.draw(st.binary(max_size=8))
+    check(kind, as_file(kind, seed[:place] + damage + seed[place + len(damage) :]))
