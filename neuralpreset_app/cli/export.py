@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import time
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from neuralpreset_app.export.report import Progress, Report
 
 _INTERRUPTED = 130
+_LOG_SECONDS = 5
 _OTHER_NAMES = {"jpg": "jpeg", "tif": "tiff", "p3": "display-p3"}
 
 
@@ -107,26 +109,25 @@ def _recipe(options: argparse.Namespace) -> Recipe:
 def _run(batch: "Batch") -> "Report":
     from tqdm import tqdm
 
-    layout = "{percentage:3.0f}% |{bar}| {n}/{total}{postfix}"
-    # A terminal gets a live bar, and a log a line every few seconds.
-    live = sys.stderr.isatty()
-    with tqdm(
-        total=1,
-        bar_format=layout,
-        leave=False,
-        miniters=0,
-        delay=0.3 if live else 5,
-        mininterval=0.1 if live else 5,
-    ) as bar:
+    # A terminal gets a live bar, and a log a line now and then.
+    bar = tqdm(total=1, bar_format="{bar} {desc}", leave=False, miniters=0, delay=0.3, disable=None)
+    logged = time.monotonic()
 
-        def show(progress: "Progress") -> None:
-            bar.total = progress.total
-            notes = [f"{progress.failed} failed"] if progress.failed else []
-            if progress.seconds_left is not None:
-                notes.append(f"{tqdm.format_interval(progress.seconds_left)} left")
-            bar.set_postfix_str(", ".join(notes), refresh=False)
+    def show(progress: "Progress") -> None:
+        nonlocal logged
+        line = f"{progress.done} of {progress.total}"
+        if progress.failed:
+            line += f", {progress.failed} failed"
+        if progress.seconds_left is not None:
+            line += f", {tqdm.format_interval(progress.seconds_left)} left"
+        if not bar.disable:
+            bar.total, bar.desc = progress.total, line
             bar.update(progress.done - bar.n)
+        elif time.monotonic() - logged > _LOG_SECONDS:
+            print(line, file=sys.stderr)
+            logged = time.monotonic()
 
+    with bar:
         return batch.run(show)
 
 

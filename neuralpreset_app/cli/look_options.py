@@ -4,7 +4,9 @@ import argparse
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
+
+from neuralpreset_app.cli.numbers import between
 
 if TYPE_CHECKING:
     from neuralpreset_app.color.picture import Region
@@ -118,9 +120,9 @@ def _styled(edit: "Edit", styles: list[Path], regions: list["Region"]) -> "Edit"
     return replace(edit, look=style_look([read_photo(path) for path in styles], each or None))
 
 
-def _percent(text: str) -> float:
+def _percent(text: str, most: float = 1.0) -> float:
     try:
-        return float(text.strip().removesuffix("%")) / 100
+        return cast(float, between(float, 0, round(100 * most))(text.removesuffix("%"))) / 100
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number") from None
 
@@ -128,14 +130,12 @@ def _percent(text: str) -> float:
 def _amount(name: str, text: str) -> float:
     from neuralpreset_app.editing.edit import MOST
 
-    if not 0 <= (value := _percent(text)) <= MOST[name]:
-        raise argparse.ArgumentTypeError(f"must be from 0 to {MOST[name] * 100:.0f}, not {text}")
-    return value
+    return _percent(text, MOST[name])
 
 
 def _region(text: str) -> "Region":
     match [_percent(edge) for edge in text.split(",")]:
-        case [left, top, right, bottom] if 0 <= left < right <= 1 and 0 <= top < bottom <= 1:
+        case [left, top, right, bottom] if left < right and top < bottom:
             return left, top, right, bottom
     raise argparse.ArgumentTypeError(
         "needs the left, top, right and bottom edges in percent, such as 0,50,100,100"

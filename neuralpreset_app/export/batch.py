@@ -6,7 +6,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -188,7 +188,7 @@ class Batch:
         early: dict[Job, Opened] = {}
         room = min(_EARLY_BYTES, spare_memory() // 4)
         with ThreadPoolExecutor(1, "export") as loader:
-            loading: Future[object] = loader.submit(self._grading.engine)
+            loading = loader.submit(self._grading.prepare)
             for job in jobs[:_EARLY_PHOTOS]:
                 if loading.done() or self._cancel.is_set():
                     break

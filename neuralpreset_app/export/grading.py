@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from neuralpreset_app.color.picture import Picture
+from neuralpreset_app.color.picture import Picture, quantize
+from neuralpreset_app.color.table import lattice
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Edit
 from neuralpreset_app.editing.grade import Grade
@@ -48,6 +49,12 @@ class Grading:
 
                 self._engine = Engine(self._engine)
             return self._engine
+
+    def prepare(self) -> None:
+        """Load all that `edit` needs by trying it, so that a wrong device or model fails once."""
+        if self.edit is not None:
+            trial = Picture(quantize(lattice(4).reshape(8, 8, 3), "uint8"))
+            self.engine().render(trial, self.engine().grade(analyze(trial), self.edit))
 
     def saved(self, photo: Path) -> SavedEdit | None:
         """Raises `FileError` for a damaged sidecar, unless only its rating was wanted."""

@@ -17,6 +17,7 @@ from neuralpreset_app.formats.metadata import (
     parse,
     parse_sidecar,
     text,
+    xmp_sidecar,
 )
 
 # EXIF's first directory also describes how the source was stored, so only these are taken from it.
@@ -89,7 +90,13 @@ def with_metadata(
     `size` is the export's. `file` is a JPEG, PNG, TIFF or WebP, and may be a one-pixel stand-in.
     """
     with reading(origin.source), origin.source.open("rb") as stream, exiv2_alone() as exiv2:
-        source, sidecar = parse(stream), parse_sidecar(origin.source)
+        source, beside = parse(stream), xmp_sidecar(origin.source)
+        sidecar = parse_sidecar(beside)
+        lost = (
+            [f"{beside.name} could not be read, and was not copied"]
+            if beside and not sidecar
+            else []
+        )
 
         def attempt(source: Tags | None, maker_notes: bool) -> tuple[bytes, list[str]]:
             image = exiv2.ImageFactory.open(file)
@@ -103,7 +110,7 @@ def with_metadata(
                 _iptc_into_xmp(image)
             _describe_export(image, size, space, origin.rating)
             image.writeMetadata()
-            return bytes(image.data()), notes
+            return bytes(image.data()), lost + notes
 
         # Maker notes hide place names and coordinates in forms that no library knows in full, so
         # they go whenever the location does. They are also what may not fit, or not be written.

@@ -2,6 +2,7 @@
 
 import io
 import mmap
+import os
 import re
 import threading
 from collections.abc import Iterator
@@ -72,13 +73,17 @@ def parse(stream: BinaryIO) -> Tags | None:
     return image
 
 
-def parse_sidecar(photo: Path) -> Tags | None:
-    """As `parse`, for the XMP file that darktable (IMG.CR3.xmp) or Lightroom (IMG.xmp) left."""
-    for name in (f"{photo.name}.xmp", f"{photo.stem}.xmp", f"{photo.stem}.XMP"):
-        with suppress(OSError):
-            sidecar = photo.with_name(name)
-            if sidecar.is_file() and sidecar.stat().st_size <= _MOST_SIDECAR_BYTES:
-                return parse(io.BytesIO(sidecar.read_bytes().lstrip()))
+def xmp_sidecar(photo: Path) -> Path | None:
+    """The XMP file that darktable (IMG.CR3.xmp) or Lightroom (IMG.xmp) left beside a photo."""
+    names = (f"{photo.name}.xmp", f"{photo.stem}.xmp", f"{photo.stem}.XMP")
+    return next(filter(os.path.isfile, map(photo.with_name, names)), None)
+
+
+def parse_sidecar(sidecar: Path | None) -> Tags | None:
+    """As `parse`."""
+    with suppress(OSError):
+        if sidecar and sidecar.stat().st_size <= _MOST_SIDECAR_BYTES:
+            return parse(io.BytesIO(sidecar.read_bytes().strip()))
     return None
 
 
@@ -96,7 +101,7 @@ def read_info(path: Path) -> PhotoInfo:
     with suppress(OSError), exiv2_alone():
         if path.is_file():
             with path.open("rb") as stream:
-                return describe(parse(stream), parse_sidecar(path))
+                return describe(parse(stream), parse_sidecar(xmp_sidecar(path)))
     return PhotoInfo()
 
 

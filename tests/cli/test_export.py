@@ -3,13 +3,13 @@ import sys
 
 import numpy as np
 import pytest
-from neuralpreset_app.editing.sidecar import SavedEdit, save_edit
 from PIL import Image, JpegImagePlugin
 
 from neuralpreset_app.cli.main import main
 from neuralpreset_app.color.spaces import DISPLAY_P3, profile_of
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Correction, Edit, Sliders
+from neuralpreset_app.editing.sidecar import SavedEdit, save_edit
 from neuralpreset_app.formats.photo import read_photo
 from tests.photo_files import difference, save, scene
 
@@ -107,6 +107,12 @@ def test_a_bad_file_gives_status_one_and_the_others_are_written(photo, tmp_path,
     assert "bad.jpg: this is not a" in errors
     assert "gone.jpg: the file is not there" in errors
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["a.jpg"]
+
+
+def test_unusable_weights_stop_the_batch_with_one_message(photo, tmp_path, capsys):
+    call = ["export", photo, save(photo.with_name("b.png")), "-o", tmp_path / "out"]
+    assert main([*map(str, call), "--auto-weights", str(photo)]) == 1
+    assert capsys.readouterr().err.count("neuralpreset:") == 1
 
 
 def test_a_folder_without_photos_is_an_error(tmp_path, capsys):

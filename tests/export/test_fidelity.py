@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from neuralpreset_app.editing.sidecar import SavedEdit, save_edit
 from PIL import Image, ImageCms
 
 from neuralpreset_app.color.convert import convert
@@ -15,6 +14,7 @@ from neuralpreset_app.color.spaces import DISPLAY_P3, profile_of
 from neuralpreset_app.color.table import lattice
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Edit
+from neuralpreset_app.editing.sidecar import SavedEdit, save_edit
 from neuralpreset_app.export.batch import Batch
 from neuralpreset_app.export.grading import Grading
 from neuralpreset_app.export.recipe import SUFFIXES, Recipe
@@ -196,6 +196,15 @@ def test_sidecars_give_their_keywords_and_rating_but_not_their_location(tmp_path
     assert (tags["XMP:Subject"], tags["XMP:Rating"]) == (["bride", "groom"], 5)
     assert b"Secretville" not in path.read_bytes()
     assert b"hdrgm" not in path.read_bytes()
+
+
+def test_a_damaged_xmp_sidecar_is_mentioned(tmp_path):
+    (tmp_path / "a.xmp").write_text(
+        '<?xml version="1.0"?>\n<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf'
+    )
+    report = Batch([save(tmp_path / "a.jpg")], tmp_path / "out").run()
+    assert report.written
+    assert "a.xmp could not be read" in report.problems()[0]
 
 
 def test_xmp_too_large_for_a_jpeg_loses_only_its_largest_part_and_says_so(tmp_path):
