@@ -1,11 +1,11 @@
 """`neuralpreset train correction` and `neuralpreset train prune`."""
 
 import argparse
-from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from neuralpreset_app.cli.numbers import between
 from neuralpreset_app.errors import FileError, UserError
 from neuralpreset_app.formats.atomic import write_atomic, writing
 
@@ -28,7 +28,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     result.add_argument("-o", "--output", type=Path, metavar="FILE.safetensors")
     result.add_argument(
         "--folds",
-        type=_between(int, 2, 20),
+        type=between(int, 2, 20),
         help="instead of saving a model, cross-validate on the pairs in this many folds",
     )
     correction.add_argument(
@@ -62,7 +62,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     prune.add_argument("--strategies", nargs="+", choices=_STRATEGIES, default=_STRATEGIES)
     prune.add_argument(
         "--levels",
-        type=_between(int, 1, 80),
+        type=between(int, 1, 80),
         nargs="+",
         default=[30, 50, 60],
         metavar="PERCENT",
@@ -91,21 +91,12 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--effort",
-        type=_between(float, 0.0001, 1000),
+        type=between(float, 0.0001, 1000),
         default=1.0,
         help="multiplies the examples and steps (default: 1)",
     )
-    parser.add_argument("--seed", type=_between(int, 0, 2**32), default=0)
+    parser.add_argument("--seed", type=between(int, 0, 2**32), default=0)
     parser.add_argument("--device", choices=["cpu", "cuda", "mps"])
-
-
-def _between(kind: type, low: float, high: float) -> Callable[[str], object]:
-    def number(text: str) -> object:
-        if not low <= (value := kind(text)) <= high:
-            raise argparse.ArgumentTypeError(f"must be from {low} to {high}")
-        return value
-
-    return number
 
 
 def _train(options: argparse.Namespace) -> int:

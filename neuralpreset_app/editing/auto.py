@@ -41,7 +41,7 @@ class Corrector:
 
 def estimate_with(model: Predictor, thumbnail: Colors) -> Estimate:
     with torch.inference_mode():
-        settings, local = model(*inputs_of(view_of(thumbnail).clip(0, 1)[None]))
+        settings, local, _ = model(*inputs_of(view_of(thumbnail).clip(0, 1)[None]))
     values = filters.within_limits(settings)[0].numpy()
     sliders = Sliders(**dict(zip(filters.SLIDERS, values.tolist(), strict=False)))
     return Estimate(sliders, values[filters.REMAINDER], local[0, 0].numpy())
@@ -106,7 +106,7 @@ def white_balance_for(color: Colors, estimate: Estimate | None, correction: Corr
     # and the tone curves keep a grey grey, but would change the size of those steps.
     probe = _settings(estimate, correction)
     probe[:, filters.SATURATION] = 0
-    for _ in range(6):
+    for _ in range(12):
         probe[0, filters.TEMPERATURE : filters.TINT + 1] = torch.from_numpy(wanted)
         result = filters.apply_global(torch.from_numpy(spot)[None, :, None], probe)
         wanted = (wanted - 0.6 * cast(result.numpy().ravel())).clip(-1, 1)

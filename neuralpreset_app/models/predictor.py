@@ -48,6 +48,8 @@ class Prediction(NamedTuple):
     """(batch, SETTINGS), as `filters.apply_global` takes them."""
     local: Tensor
     """(batch, 1, rows, columns) from 0 to 2: the share of Local light at each place."""
+    scene: Tensor
+    """(batch, channels): what the trunk told the global head."""
 
 
 def inputs_of(views: Floats) -> tuple[Tensor, Tensor]:
@@ -101,7 +103,8 @@ class Predictor(nn.Module):
             if name == MASKED and self.threshold > 0:
                 features = features * (features.mean(1, keepdim=True) >= self.threshold)
         local = 1 + self.layers["map"](self.layers["local"](features).relu_()).tanh()
-        return Prediction(self.settings(statistics, features.mean((2, 3))), local)
+        scene = features.mean((2, 3))
+        return Prediction(self.settings(statistics, scene), local, scene)
 
     def settings(self, statistics: Tensor, scene: Tensor | None = None) -> Tensor:
         """The global head. It works without `scene` too, which is how training begins."""
@@ -110,7 +113,9 @@ class Predictor(nn.Module):
         if scene is not None:
             hidden = hidden + self.layers["scene"](scene)
         for name in (*DENSE[1:], "settings"):
-            hidden = functional.dropout(functional.silu(hidden), _DROPOUT, self.training)
+            hidden = functional.silu(hidden)
+            if self.training:
+                hidden = functional.dropout(hidden, _DROPOUT)
             hidden = self.layers[name](hidden)
         # One gate over all settings makes "leave this photo alone" easy to say exactly.
         settings = hidden[:, :-1] @ self.scales * torch.sigmoid(3 * hidden[:, -1:] + 1)

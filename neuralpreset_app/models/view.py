@@ -17,7 +17,7 @@ from neuralpreset_app.color.srgb import LUMA
 
 Floats = NDArray[np.float32]
 
-SIDE = 128
+SIDE = 160
 CELLS = 12
 EXTREMES = 2 * CELLS**2
 STATISTICS_SIDE = 32

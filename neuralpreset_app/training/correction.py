@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
@@ -37,7 +37,8 @@ _POOL_BATCH = 256
 _POOL_PIXELS = 48
 _PICTURE_PIXELS = 256
 _PICTURES_SHARE = 0.35
-_MAP_COST = 0.02
+_MAP_COST = 0.01
+_COACH_COST = 10.0
 
 
 class Sample(NamedTuple):
@@ -57,6 +58,9 @@ class Stage:
     side: int = SIDE
     pictures: int = 0
     """Pictures in each batch. With none, only the global head learns."""
+    coached: bool = False
+    """Also make the trunk name the fault by itself. Otherwise the head, which is far ahead of a new
+    trunk, takes its features for noise and silences them for good."""
 
 
 @dataclass(frozen=True)
@@ -71,11 +75,11 @@ class Plan:
 
 
 FROM_SCRATCH = Plan(
-    600_000,
+    500_000,
     (
-        Stage("statistics", 9000, 3e-3),
-        Stage("small pictures", 5000, 1e-3, SIDE // 2, 32),
-        Stage("full pictures", 500, 2e-4, SIDE, 24),
+        Stage("statistics", 8000, 3e-3),
+        Stage("small pictures", 3500, 1e-3, SIDE // 2, 24, coached=True),
+        Stage("full pictures", 300, 1.5e-4, SIDE, 16),
     ),
 )
 FINE_TUNING = Plan(12_000, (Stage("statistics", 400, 1e-3), Stage("pictures", 60, 1e-4, SIDE, 16)))
@@ -116,16 +120,22 @@ class Trainer:
     ) -> None:
         """Run one stage, and leave the model on the CPU in eval mode."""
 
+        coach = nn.Linear(model.widths["conv4"], len(filters.SLIDERS)) if stage.coached else None
+        if coach:
+            nn.init.zeros_(coach.weight)
+            nn.init.zeros_(coach.bias)
+
         def loss(rng: np.random.Generator) -> Tensor:
             if not stage.pictures:
                 return self.pool_loss(model, rng)
-            pictures = self.picture_loss(model, rng, stage.pictures, stage.side)
+            pictures = self.picture_loss(model, rng, stage.pictures, stage.side, coach)
             return torch.lerp(self.pool_loss(model, rng), pictures, _PICTURES_SHARE)
 
         # The loop draws a step's batch from the seed, so each stage needs a seed of its own.
         seed = int(np.random.default_rng([self.seed, *stage.name.encode()]).integers(2**31))
         schedule = Schedule(stage.steps, stage.rate, weight_decay, seed)
-        fit(model.to(self.device), loss, schedule, checkpoint, stage.name.capitalize())
+        learners = nn.ModuleList([model, coach] if coach else [model]).to(self.device)
+        fit(learners, loss, schedule, checkpoint, stage.name.capitalize())
         model.cpu()
 
     def pool_loss(self, model: Predictor, rng: np.random.Generator) -> Tensor:
@@ -134,15 +144,25 @@ class Trainer:
         return _loss(sample, model.settings(self.statistics[chosen]), 1.0)
 
     def picture_loss(
-        self, model: Predictor, rng: np.random.Generator, count: int, side: int = SIDE
+        self,
+        model: Predictor,
+        rng: np.random.Generator,
+        count: int,
+        side: int = SIDE,
+        coach: nn.Module | None = None,
     ) -> Tensor:
         device = model.center.device
         examples = self.lessons.draw(rng, count, side)
-        settings, local = model(*(part.to(device) for part in inputs_of(examples.shot.numpy())))
+        inputs = inputs_of(examples.shot.numpy())
+        settings, local, scene = model(*(part.to(device) for part in inputs))
         sample, places = _sample(examples, rng, _PICTURE_PIXELS)
         places = places.to(device).expand(count, 1, -1, -1)
         shares = functional.grid_sample(local, places, padding_mode="border", align_corners=False)
         loss = _loss(Sample(*(part.to(device) for part in sample)), settings, shares[:, 0])
+        if coach:
+            # The trunk's pictures are scaled to their own white, so it cannot tell the exposure.
+            miss = (coach(scene) - sample.truth.nan_to_num().to(device))[:, filters.EXPOSURE + 1 :]
+            loss = loss + _COACH_COST * miss.square().sum(1).mean()
         return loss + _MAP_COST * (local - 1).square().mean()
 
 

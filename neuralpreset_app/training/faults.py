@@ -74,8 +74,8 @@ def undeveloped(good: Tensor, rng: np.random.Generator) -> Examples:
     spreads = {
         TEMPERATURE: (0, 0.16),
         TINT: (0, 0.05),
-        CONTRAST: (0.2, 0.17),
-        SATURATION: (0.27, 0.17),
+        CONTRAST: (0.25, 0.2),
+        SATURATION: (0.32, 0.2),
     }
     truth = _draw(rng, count, spreads)
     light = to_linear(_restyle(good, truth))
@@ -101,6 +101,31 @@ def undeveloped(good: Tensor, rng: np.random.Generator) -> Examples:
     shot = from_linear(light / filters.light_gains(truth))
     truth[:, [CONTRAST, HIGHLIGHTS, SHADOWS]] = torch.nan
     return Examples(shot, good, truth)
+
+
+def dull(good: Tensor, rng: np.random.Generator) -> Examples:
+    """Compressed mid-tones, with the photo's own glints and deepest shadows left as they were.
+
+    The ends that `undeveloped` makes up can be told from a real file's, and a model that has seen
+    only those takes a real flat photo for a good one.
+    """
+    count = len(good)
+    truth = _draw(rng, count, {TEMPERATURE: (0, 0.1), TINT: (0, 0.04), SATURATION: (0.15, 0.15)})
+    tones = filters.luma(good) + 1e-3
+    grid = tones[..., :-EXTREMES]
+    mean, spread = grid.mean(-1, keepdim=True), grid.std(-1, keepdim=True)
+    slope = (_uniform(rng, count, 0.09, 0.2) / (spread + 1e-3)).clamp(0.4, 1)
+    flat = (0.3 * mean + _uniform(rng, count, 0.1, 0.28) + slope * (tones - mean)).clamp_min(
+        slope * tones
+    )
+    flat = torch.minimum(flat, tones * _uniform(rng, count, 1.2, 3))
+    glint = grid[..., ::3].quantile(0.98, dim=-1, keepdim=True)
+    peak = tones.amax(-1, keepdim=True)
+    above = ((tones - glint) / (peak - glint + 0.01)).clamp_min(0)
+    flat = flat + above.square() * _uniform(rng, count, -0.3, 1.2).clamp_min(0) * (1.1 - flat)
+    shot = _restyle(_mislight(good * flat / tones, truth, rng), truth)
+    truth[:, [EXPOSURE, CONTRAST, HIGHLIGHTS, SHADOWS, SATURATION]] = torch.nan
+    return Examples(shot, _finish(good), truth)
 
 
 def low_light(good: Tensor, rng: np.random.Generator) -> Examples:
@@ -154,7 +179,8 @@ def mixed_light(good: Tensor, rng: np.random.Generator) -> Examples:
 SHARES: dict[Fault, float] = {
     untouched: 0.09,
     wrong_settings: 0.5,
-    undeveloped: 0.28,
+    undeveloped: 0.14,
+    dull: 0.14,
     low_light: 0.04,
     strong_cast: 0.025,
     haze: 0.02,
@@ -182,11 +208,15 @@ def nudge(shot: Tensor, rng: np.random.Generator) -> Tensor:
 
 
 def _finish(good: Tensor) -> Tensor:
-    """Set the black and white points, as a retoucher does and most snapshots do not."""
+    """What a retoucher does and most snapshots lack: a neutral cast, full levels and some punch."""
+    cast = good[..., :-EXTREMES].square().square().mean(-1, keepdim=True) ** 0.25 + 1e-3
+    good = good * (filters.luma(cast) / cast).clamp(0.8, 1.25) ** 0.6
     tones = filters.luma(good[..., :-EXTREMES:3])
-    black, white = tones.quantile(torch.tensor([0.01, 0.995]), dim=-1, keepdim=True)
-    black, white = (black - 0.01).clamp(0, 0.25), (white / 0.91).clamp(0.6, 1)
-    return _toward_grey(((good - black) / (white - black)).clamp(0, 1), 0.43, 0.5)
+    black, white = tones.quantile(torch.tensor([0.025, 0.995]), dim=-1, keepdim=True)
+    black, white = (black - 0.01).clamp(0, 0.3), (white / 0.88).clamp(0.6, 1.05)
+    good = _toward_grey(((good - black) / (white - black)).clamp(0, 1), 0.42, 0.7)
+    good = good + filters.contrast_change(good, torch.tensor(0.18))
+    return (good + filters.saturation_change(good, torch.tensor(0.08))).clamp(0, 1)
 
 
 def _toward_grey(good: Tensor, grey: float, share: float) -> Tensor:

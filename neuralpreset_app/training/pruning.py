@@ -24,11 +24,11 @@ from neuralpreset_app.training.correction_scores import latencies
 
 ROUND = 0.1
 """The most sparsity that is added between two fine-tunings."""
-RECOVERY = Plan(150_000, (Stage("fine-tuning", 100, 4e-4, SIDE, 12),))
+RECOVERY = Plan(150_000, (Stage("statistics", 150, 4e-4), Stage("pictures", 40, 1e-4, SIDE, 12)))
 """The fine-tuning after each round."""
 _CHANNEL_STEP = 8  # One AVX2 register; a width in between costs as much as the next multiple.
 _LEAST_WIDTH = 0.25
-_CAP = 0.85
+_CAP = 0.9
 _MASKED_SHARE = 0.5
 """Masked positions for each unit of sparsity: a quarter of them at 50%."""
 _CALIBRATION = 64
