@@ -13,7 +13,7 @@ from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Edit
 from neuralpreset_app.editing.engine import Engine
 from neuralpreset_app.errors import UserError
-from neuralpreset_app.models.fitting import fit_lut
+from neuralpreset_app.models.fitting import fit_lut, vignette_gain
 
 CLOSE_PSNR = 30.0
 """Below this, much of the edit was not a change of colours: masks, a vignette, clarity."""
@@ -43,7 +43,8 @@ def learn_pair(engine: Engine, before: Picture, after: Picture, *, adapt: bool =
     if adapt:
         normalizing = engine.table(engine.grade(analyze(before), Edit(_UNCHANGED)))
         source = Lut(normalizing.values).apply(source)
-    lut = fit_lut(source, wanted, _flatness(pair.before)[pair.covered])
+    weights, radius = _flatness(pair.before)[pair.covered], _radius(pair.after)[pair.covered]
+    lut = fit_lut(source, wanted / vignette_gain(source, wanted, weights, radius), weights)
     error = np.square(lut.apply(source).clip(0, 1) - wanted.clip(0, 1)).mean()
     psnr = float(-10 * np.log10(error + 1e-10))
     # A test chart of gradients has no detail to compare, but then it fits.
@@ -59,3 +60,8 @@ def _flatness(colors: Colors) -> Colors:
     """Near 0 on edges, where resizing and sharpening make colours that the edit never saw."""
     spread = cv2.morphologyEx(colors, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).max(-1)
     return np.asarray(1 / (1 + (spread / _EDGE) ** 2), np.float32)
+
+
+def _radius(colors: Colors) -> Colors:
+    down, across = (np.linspace(-1, 1, side, dtype=np.float32) for side in colors.shape[:2])
+    return np.asarray(np.hypot(down[:, None], across) * 0.5**0.5)

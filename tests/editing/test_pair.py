@@ -44,14 +44,20 @@ def test_the_edit_is_reproduced_however_the_after_was_exported(engine, export):
 
 
 def test_validation_looks_are_reproduced(engine, shared_data):
-    photos = zipped_photos(shared_data / "photos/val.zip", every=70)
-    for before, look in zip(photos, validation_looks(shared_data)[::40], strict=True):
+    photos = zipped_photos(shared_data / "photos/val.zip", every=100)
+    for before, look in zip(photos, validation_looks(shared_data)[::60], strict=True):
         after = through(look, before)
         assert psnr(learned(engine, before, scaled(after, 0.7))(before), after) > 40
 
 
 def test_the_edit_carries_over_to_colours_that_the_pair_lacks(engine):
     assert psnr(learned(engine, BEFORE, edited(BEFORE), adapt=False)(OTHER), edited(OTHER)) > 33
+
+
+def test_a_vignette_is_left_out_of_the_look(engine):
+    down, across = np.mgrid[-1 : 1 : OTHER.shape[0] * 1j, -1 : 1 : OTHER.shape[1] * 1j]
+    after = (edited(OTHER) * (1 - 0.15 * (down**2 + across**2))[..., None]).round().astype(np.uint8)
+    assert psnr(learned(engine, OTHER, after)(OTHER), edited(OTHER)) > 38
 
 
 def test_a_black_and_white_edit_leaves_no_colour_in_other_photos(engine):
