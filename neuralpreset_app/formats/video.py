@@ -75,11 +75,22 @@ class Video:
                     graded.pts, graded.duration = item.pts, item.duration
                     graded.time_base = item.time_base
                     self._tag(graded)  # ProRes takes its tags from the frames.
-                    output.mux(encoder.encode(graded))
+                    with self._storing():
+                        output.mux(encoder.encode(graded))
                 elif item.stream.index in copies:
                     item.stream = copies[item.stream.index]
-                    output.mux(item)
-            output.mux(encoder.encode())
+                    with self._storing():
+                        output.mux(item)
+            with self._storing():
+                output.mux(encoder.encode())
+
+    @contextmanager
+    def _storing(self) -> Iterator[None]:
+        try:
+            yield
+        except av.FFmpegError as error:
+            cause = f"cannot be written in this format ({error.strerror}); try .mkv"
+            raise FileError(self.target, cause) from error
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[InputContainer, VideoStream]]:
@@ -174,7 +185,7 @@ class Video:
     def _planes(self, frame: av.VideoFrame) -> Planes:
         dtype = np.uint8 if self.space.bits == 8 else np.uint16
         return [
-            np.frombuffer(plane, dtype).reshape(plane.height, -1)[:, : plane.width]
+            np.frombuffer(memoryview(plane), dtype).reshape(plane.height, -1)[:, : plane.width]
             for plane in frame.planes
         ]
 
@@ -186,7 +197,7 @@ class Video:
         context = encoder.codec_context
         context.options = dict(_ENCODER_OPTIONS[self._encoder])
         (context.width, context.height), context.pix_fmt = self._size, self._format
-        context.time_base = encoder.time_base = stream.time_base
+        context.time_base = encoder.time_base = stream.time_base or Fraction(1, 90_000)
         self._tag(context)
         context.thread_type = "AUTO"
         if stream.sample_aspect_ratio:
@@ -197,20 +208,23 @@ class Video:
         output.metadata.update(_kept_metadata(container.metadata))
         encoder.metadata.update(_kept_metadata(stream.metadata))
 
+        return encoder, self._add_copies(container, output)
+
+    def _add_copies(self, container: InputContainer, output: OutputContainer) -> dict[int, Stream]:
+        """All sound, and those subtitles that the target can hold."""
         copies: dict[int, Stream] = {}
-        # A phone's spatial sound has no decoder, and comes beside an ordinary track.
-        for other in (
-            s for s in (*container.streams.audio, *container.streams.subtitles) if s.codec_context
-        ):
-            codec = other.codec_context.codec.canonical_name
+        for other in (*container.streams.audio, *container.streams.subtitles):
+            if other.codec_context is None:  # A phone's spatial sound, beside an ordinary track.
+                continue
             try:
-                copies[other.index] = output.add_stream_from_template(other)
+                copy = copies[other.index] = output.add_stream_from_template(other)
+                copy.metadata.update(_kept_metadata(other.metadata))
             except ValueError:
-                advice = "use .mov or .mkv" if self._container != "matroska" else "use .mov"
-                cause = f"this kind of file cannot hold the video's {codec} {other.type}; {advice}"
-                raise FileError(self.target, cause) from None
-            copies[other.index].metadata.update(_kept_metadata(other.metadata))
-        return encoder, copies
+                if other.type == "audio":
+                    sound = f"the video's {other.codec_context.codec.canonical_name} audio"
+                    cause = f"this kind of file cannot hold {sound}; try .mov or .mkv"
+                    raise FileError(self.target, cause) from None
+        return copies
 
 
 class _Nowhere:
