@@ -1,4 +1,4 @@
-"""The editor's work on arrays. Imports wait for the first call, so that the package loads at once."""
+"""The editor's work on arrays. Imports wait for the first call, so the package loads at once."""
 
 from __future__ import annotations
 
@@ -26,9 +26,9 @@ def transfer(
 ) -> Pixels:
     """`photo` in the look of one style photo, or of a list of them.
 
-    `strength`, `tone` and `color` run from 0 to 1.5. `palette` runs from 0, the style's grade alone,
-    to 1, its very colours; None is the editor's default. `region` is the part of each style photo to
-    learn from, as (left, top, right, bottom) in 0..1; by default, all but its borders.
+    `strength`, `tone` and `color` run from 0 to 1.5. `palette` runs from 0, the style's grade
+    alone, to 1, its very colours; None is the editor's default. `region` is the part of each style
+    photo to learn from, as (left, top, right, bottom) in 0..1; by default, all but its borders.
     """
     from neuralpreset_app.editing.edit import DEFAULT_PALETTE, Edit
     from neuralpreset_app.editing.style import style_look
@@ -49,7 +49,7 @@ def correct(photo: Pixels, amount: float = 1.0) -> Pixels:
 
 
 def harmonize(photo: Pixels, mask: Pixels, strength: float = 1.0) -> Pixels:
-    """`photo` with its foreground, where the (height, width) `mask` is white, in the look of the rest."""
+    """`photo` with the part where the (height, width) `mask` is white in the look of the rest."""
     from neuralpreset_app.editing import harmonize as harmonization
 
     return harmonization.harmonize(_engine(), _picture(photo, "photo"), mask, strength)

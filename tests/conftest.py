@@ -33,3 +33,17 @@ def engine():
     from neuralpreset_app.editing.engine import Engine
 
     return Engine("cpu")
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The shipped sample photos by name, as uint8 sRGB of at most 480 pixels a side."""
+    import numpy as np
+    from PIL import Image, ImageOps
+
+    from neuralpreset_app.paths import RESOURCES
+
+    return {
+        path.stem: np.array(ImageOps.contain(Image.open(path).convert("RGB"), (480, 480)))
+        for path in sorted((RESOURCES / "samples").glob("*.jpg"))
+    }

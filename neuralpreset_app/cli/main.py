@@ -16,6 +16,9 @@ _INTERRUPTED = 130
 
 def launch() -> NoReturn:
     """The program. It leaves without tearing down torch or waiting for a cancelled decoder."""
+    if sys.argv[1:2] != ["train"]:
+        # The matrices are tiny, and the pools of torch and BLAS would only spin against our own.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
     status = main()
     for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.flush()

@@ -77,7 +77,7 @@ class StyleLook(Content):
 
 @dataclass(frozen=True, eq=False)
 class TableLook(Content):
-    """A fixed table. With `adapt` it acts on the normalised photo, otherwise on the photo itself."""
+    """A fixed table. With `adapt` it acts on the normalised photo, else on the photo itself."""
 
     lut: Lut
     adapt: bool = True

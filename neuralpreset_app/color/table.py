@@ -53,7 +53,7 @@ class GainMap:
     def stretched(
         self, window: Region, width: int, height: int
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """The map as (rows, 2, width) over pixels that show `window`, and each pixel row's place."""
+        """The map as (rows, 2, width) over pixels that show `window`, and each row's place."""
         left, top, right, bottom = window
         rows, columns = self.coefficients.shape[:2]
         across = _places(left, right, width, columns)

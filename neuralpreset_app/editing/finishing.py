@@ -1,7 +1,7 @@
 """What comes after sDNCM: skin, monochrome, the amounts, and soft ends.
 
-Colours here are planes, (3, n) extended sRGB, on which NumPy is several times as fast. Every step is
-smooth, so that a table can follow it, and leaves alone a colour that the look has not moved.
+Colours here are planes, (3, n) extended sRGB, on which NumPy is several times as fast. Each step
+is smooth, so that a table can follow it, and leaves alone a colour that the look has not moved.
 """
 
 import numpy as np

@@ -43,7 +43,7 @@ def style_look(
 
 
 def content_region(picture: Picture) -> Region:
-    """The photo without borders, letterbox bars, or an app's flat bars with their text and icons."""
+    """The photo without borders, letterbox bars, or an app's bars with their text and icons."""
     pixels = picture.pixels
     height, width = pixels.shape[:2]
     top, bottom, left, right = 0, height, 0, width
@@ -72,42 +72,34 @@ def _content_lines(pixels: Pixels) -> tuple[int, int]:
     step = -(-count // _LINES)
     sampled = pixels[::step, :: -(-length // _ALONG)].transpose(2, 0, 1)
     lines = np.ascontiguousarray(sampled, np.float32) * np.float32(255 / white_level(pixels.dtype))
+    start, end = _bar_depth(lines), lines.shape[1] - _bar_depth(lines[:, ::-1])
+    if end - start < max(8, lines.shape[1] // 5):
+        return 0, count
+    return start * step, count if end == lines.shape[1] else (end - 1) * step + 1
+
+
+def _bar_depth(lines: NDArray[np.float32]) -> int:
+    """How many of the first (3, n, points) lines are a bar: mostly flat, up to a straight edge."""
+    count = lines.shape[1]
+    if count < 12:
+        return 0
     ground = np.sort(lines, axis=2)[:, :, lines.shape[2] // 2, None]
-    is_blank = (abs(lines - ground).max(0) <= _SAME).mean(1) > 0.97
-    # Text and icons make short runs of lines between blank ones; the photo is the longest run.
-    runs = np.flatnonzero(np.diff(np.r_[True, is_blank, True])).reshape(-1, 2)
-    if not len(runs):
-        return 0, count
-    first, last = (int(end) for end in runs[np.diff(runs).argmax()])
-    if last - first < max(8, 0.2 * len(is_blank)):
-        return 0, count
-    # A bar is flat but for the last few lines, into which compression lets the photo ring.
-    start = _bar_depth(lines, first)
-    end = len(is_blank) - _bar_depth(lines[:, ::-1], len(is_blank) - last)
-    return start * step, min(count, (end - 1) * step + 1) if end < len(is_blank) else count
-
-
-def _bar_depth(lines: NDArray[np.float32], blank: int) -> int:
-    """The lines to cut, if the first `blank` are a bar: one colour, up to a straight edge."""
-    if blank == 0:
-        return 0
-    ground = np.median(lines[:, max(0, blank - 12) : blank], axis=(1, 2))[:, None, None]
-    apart = abs(lines[:, : blank + 10] - ground).max(0)
-    near = apart[max(0, blank - 12) : blank]
-    if (near <= 1).mean() < 0.6 or (_flat_share(lines[:, :blank]) < 0.6):
-        return 0
-    # A sky or a backdrop gives way to its subject little by little, and a bar all at once.
-    for tolerance in (3 * _SAME, _SAME, 1):
-        covered = (apart[blank - 1 :] > tolerance).mean(1)
-        jumps = np.diff(covered)
-        if len(jumps) and jumps.max() > 0.4:
-            return blank + int(jumps.argmax()) + 1
+    uneven = abs(lines - ground).max(0)
+    flat_so_far = np.cumsum((uneven <= _SAME).mean(1)) / np.arange(1, count + 1)
+    # An edge that was resized or compressed is spread over two lines.
+    beyond = abs(lines[:, 2:] - ground[:, :-2]).max(0)
+    for tolerance in (4 * _SAME, _SAME, 0.5):
+        before, after = (uneven[:-2] > tolerance).mean(1), (beyond > tolerance).mean(1)
+        # A backdrop meets its subject little by little, and a bar all at once.
+        is_edge = (flat_so_far[:-2] > 0.6) & (before < 0.3) & (after > before + 0.45)
+        for line in np.flatnonzero(is_edge).tolist():
+            bar = lines[:, max(0, line - 40) : line + 1]
+            color = np.median(bar, axis=(1, 2))[:, None, None]
+            # A sky is flat too, but it darkens from line to line.
+            is_level = (abs(bar - color).max(0) <= 1).mean() > (0.45 if line > 16 else 0.25)
+            inside = abs(lines[:, line + 1 : line + 4 + count // 16] - color).max(0)
+            covered = (inside > tolerance).mean(1)
+            # Text and icons end after a few lines, and a photo does not.
+            if is_level and covered[1:].min() > 0.35:
+                return int(line + 2 + (covered[0] < 0.9 * covered[1]))  # One more, to be sure.
     return 0
-
-
-def _flat_share(lines: NDArray[np.float32]) -> float:
-    return (
-        float((abs(np.diff(lines, axis=2)).max(0, initial=0) <= 1).mean())
-        if lines.shape[2] > 1
-        else 0
-    )

@@ -1,6 +1,6 @@
 """What the encoder sees of a photo: statistics of its colours, whatever their order or number.
 
-Every statistic changes smoothly with the colours, so near-identical frames get near-identical looks.
+Every statistic changes smoothly with the colours, so that like frames get like looks.
 """
 
 import numpy as np

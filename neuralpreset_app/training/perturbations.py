@@ -25,7 +25,7 @@ class Looks:
     monochrome: Colors
 
     def draw(self, rng: np.random.Generator) -> Table:
-        """A colourful look: one of the bank's, or a blend or a chain of two, more or less strong."""
+        """A colourful look: one of the bank's or a mixture of several, more or less strong."""
         identity = lattice(_SIZE)
         first, second, third = self.colorful[rng.integers(len(self.colorful), size=3)]
         kind = rng.random()

@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from neuralpreset_app.color.lab import to_lab
 from neuralpreset_app.color.picture import Colors, Pixels, to_float
 from neuralpreset_app.color.srgb import LUMA
 from neuralpreset_app.color.table import Table, lattice
@@ -43,6 +44,8 @@ class Shoots:
     is_ungraded: NDArray[np.bool_]
     is_well_shot: NDArray[np.bool_]
     """(n, 2): the take is the neutral photo."""
+    mood: NDArray[np.float32]
+    """(n,) from 0 to 1: how far the scene is a night, a high key or a coloured light."""
 
 
 def draw_shoots(
@@ -50,19 +53,23 @@ def draw_shoots(
 ) -> Shoots:
     relation = rng.choice(3, count, p=[0.28, 0.44, 0.28])
     is_burst, is_ungraded = rng.random(count) < 0.35, rng.random(count) < 0.08
-    is_well_shot = rng.random((count, 2)) < 0.2
+    variations = _draw_variations(3 * count, rng).reshape(count, 3, 3, 3)
+    scenes = [_draw_scenes(photos, relation[n], variations[n], rng) for n in range(count)]
+    neutral = to_float(np.stack([scene[:JUDGED] for scene, *_ in scenes]))
+    mood = _mood(neutral)
+    # Light of that kind is more often meant than not.
+    is_well_shot = rng.random((count, 2)) < 0.18 + 0.4 * mood[:, None]
     is_well_shot[is_burst, 1] = is_well_shot[is_burst, 0]
     pregraded = rng.random((count, 2)) < np.where(relation == SAME_FRAME, 0.7, 0.08)[:, None]
     pregraded &= ~is_well_shot
     amounts = rng.uniform(0.6, 1.2, (count, 2)) * ~is_well_shot * np.where(pregraded, 0.6, 1)
+    amounts *= np.where(rng.random((count, 2)) < 0.06 * (relation == SAME_FRAME)[:, None], 3, 1)
     curves, matrices = draw_faults(amounts.ravel(), rng)
-    variations = _draw_variations(3 * count, rng).reshape(count, 3, 3, 3)
 
     colors = np.empty((count, 4, SEEN, 3), np.float32)
     takes = np.empty((count, 2, JUDGED, 3), np.float32)
-    neutral, target = np.empty((2, count, JUDGED, 3), np.float32)
-    for n in range(count):
-        scene, *styles = _draw_scenes(photos, relation[n], variations[n], rng)
+    target = np.empty_like(neutral)
+    for n, (scene, *styles) in enumerate(scenes):
         look = looks.draw_monochrome(rng) if rng.random() < 0.04 else looks.draw(rng)
         look = _UNCHANGED if is_ungraded[n] else look
         for take in range(1 if is_burst[n] else 2):
@@ -73,14 +80,22 @@ def draw_shoots(
         if is_burst[n]:
             colors[n, 1] = _intruded(colors[n, 0], rng)
         colors[n, 2:] = graded(np.concatenate(styles), look).reshape(2, SEEN, 3)
-        neutral[n], target[n] = to_float(scene[:JUDGED]), graded(scene[:JUDGED], look)
+        target[n] = graded(neutral[n], look)
 
     statistics = color_statistics(colors.reshape(-1, SEEN, 3)).reshape(count, 4, -1)
     judged_styles = np.ascontiguousarray(colors[:, 2:, :JUDGED])
     return Shoots(
         statistics, takes, judged_styles, neutral, target,
-        relation, is_burst, is_ungraded, is_well_shot,
+        relation, is_burst, is_ungraded, is_well_shot, mood,
     )  # fmt: skip
+
+
+def _mood(colors: Colors) -> NDArray[np.float32]:
+    lab = to_lab(colors).mean(1)
+    lightness, cast = lab[:, 0], np.hypot(lab[:, 1], lab[:, 2] - 4)
+    extremes = (28 - lightness) / 10, (lightness - 68) / 10, (cast - 16) / 14
+    mood: NDArray[np.float32] = np.max(extremes, axis=0).clip(0, 1)
+    return mood
 
 
 def _draw_scenes(

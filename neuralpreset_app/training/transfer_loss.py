@@ -23,11 +23,12 @@ class Emphasis:
 
     consistency: float = 0.1
     neutrality: float = 0.5
-    palette: float = 0.45
+    palette: float = 0.55
+    mood: float = 0.25
     spread: float = 0.3
     burst: float = 0.5
     scenery: float = 0.15
-    skin: float = 0.3
+    skin: float = 0.2
     slope: float = 6.0
 
 
@@ -65,6 +66,11 @@ def transfer_loss(
     before = _palette_distance(shot[:, :, None], styles[:, None], axes)
     wanted = (palette / DEFAULT_PALETTE)[:, None, None] ** 0.6 * (1 - related * grade)
     loss += emphasis.palette * (wanted * apart * 24 / (before + 4)).mean()
+
+    # The metric forgives a sunset that has lost its colour. A photographer does not.
+    meant = tensor(shoots.mood[:, None] * shoots.is_well_shot)[..., None] * grade
+    drift = (result - target[:, None, None]).mean(-2).norm(dim=-1)
+    loss += emphasis.mood * 3 * (meant * drift).mean()
 
     steadiness = tensor(np.where(shoots.is_burst, emphasis.burst, emphasis.spread))
     flicker = metric.distance(result[:, 0] - result[:, 1]).mean((1, 2))

@@ -1,0 +1,96 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from neuralpreset_app.color.lookup import lookup
+from neuralpreset_app.color.lookup_torch import lookup_on
+from neuralpreset_app.color.picture import quantize, to_float
+from neuralpreset_app.color.table import GainMap, Table, lattice
+
+DEPTHS = [np.uint8, np.uint16, np.float32]
+DEVICES = [
+    "cpu",
+    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
+]
+IDENTITY = Table(lattice(33))
+
+
+def noise(dtype, height=40, width=700, seed=0):
+    return quantize(np.random.default_rng(seed).uniform(-0.1, 1.1, (height, width, 3)), dtype)
+
+
+def rough_table(size=9, seed=1):
+    return Table(np.random.default_rng(seed).uniform(0, 1, (size,) * 3 + (3,)).astype(np.float32))
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_identity_table_returns_every_level(dtype):
+    levels = np.arange(np.iinfo(dtype).max + 1, dtype=dtype)
+    pixels = np.stack([levels, levels[::-1], np.roll(levels, 77)], -1).reshape(16, -1, 3)
+    assert (lookup(IDENTITY, pixels) == pixels).all()
+
+
+def test_channels_keep_their_order():
+    table = Table(lattice(4) * np.float32([1, 0.5, 0.25]))
+    assert lookup(table, np.uint8([[[64, 128, 192]]])).tolist() == [[[64, 64, 48]]]
+
+
+@pytest.mark.parametrize("size", [2, 17, 33])
+def test_agrees_with_opencolorio(size):
+    ocio = pytest.importorskip("PyOpenColorIO")
+    table, pixels = rough_table(size), noise(np.float32)
+    transform = ocio.Lut3DTransform(gridSize=size, interpolation=ocio.INTERP_TETRAHEDRAL)
+    transform.setData(table.values.ravel())
+    expected = pixels.copy()
+    ocio.Config.CreateRaw().getProcessor(transform).getDefaultCPUProcessor().applyRGB(expected)
+    assert abs(lookup(table, pixels) - expected).max() < 1e-5
+
+
+@given(st.integers(2, 40), st.integers(0, 1000), st.integers(1, 1100))
+def test_an_affine_map_is_exact_at_any_size(size, seed, width):
+    matrix = np.random.default_rng(seed).normal(0, 0.6, (3, 3)).astype(np.float32)
+    pixels = noise(np.float32, 2, width, seed)
+    result = lookup(Table(lattice(size) @ matrix + 0.3), pixels)
+    assert abs(result - (pixels @ matrix + 0.3).clip(0, 1)).max() < 1e-5
+
+
+def test_floats_outside_the_range_cannot_read_outside_the_table():
+    pixels = np.float32([[[np.nan, np.inf, -np.inf], [7, -3, 0.5]]])
+    assert lookup(IDENTITY, pixels).tolist() == [[[0, 1, 0], [1, 0, 0.5]]]
+
+
+def test_bands_threads_views_and_working_in_place_all_agree():
+    table, pixels = rough_table(), noise(np.uint8, 401, 700)
+    expected = lookup(table, pixels, threaded=False)
+    with ThreadPoolExecutor(3) as pool:
+        assert all((out == expected).all() for out in pool.map(lookup, [table] * 6, [pixels] * 6))
+    assert (lookup(table, pixels[::-2, 5:]) == expected[::-2, 5:]).all()
+    assert (lookup(table, pixels, out=pixels) == expected).all()
+
+
+def test_gain_lifts_grey_and_leaves_white():
+    doubled = GainMap(np.float32([[[0, 2]]]))
+    result = lookup(IDENTITY, np.float32([[[0.5] * 3, [1] * 3]]), gain=doubled)
+    assert result[0, :, 0] == pytest.approx([2 / 3, 1])
+
+
+def test_a_window_shows_its_own_part_of_the_gain():
+    gain = GainMap(np.random.default_rng(2).uniform(0.3, 1.2, (5, 7, 2)).astype(np.float32))
+    pixels = noise(np.float32, 40, 700)
+    part = lookup(IDENTITY, pixels[10:30, 350:], gain=gain, window=(0.5, 0.25, 1, 0.75))
+    assert abs(part - lookup(IDENTITY, pixels, gain=gain)[10:30, 350:]).max() < 1e-5
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("dtype", DEPTHS)
+@pytest.mark.parametrize("gain", [None, GainMap(np.float32([[[0.2, 1.4], [-0.3, 0.9]]] * 2))])
+def test_torch_path_agrees_with_the_kernel(device, dtype, gain, monkeypatch):
+    monkeypatch.setattr("neuralpreset_app.color.lookup_torch._TILE", 10_000)
+    table, pixels = rough_table(), noise(dtype)
+    result = lookup_on(torch.device(device), table, pixels, gain=gain, out=np.empty_like(pixels))
+    step = 1 / 255 if dtype == np.uint8 else 1 / 65535
+    assert abs(to_float(result) - to_float(lookup(table, pixels, gain=gain))).max() <= step * 1.01

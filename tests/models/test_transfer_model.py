@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from neuralpreset_app.errors import FileError
+from neuralpreset_app.models.dncm import dncm
+from neuralpreset_app.models.statistics import AXES_AND_LEVELS, QUANTILES, color_statistics
+from neuralpreset_app.models.transfer import SHIPPED_WEIGHTS, load_transfer_model
+from neuralpreset_app.models.weights import pack_weights
+
+
+def test_dncm_is_the_documented_formula():
+    rng = np.random.default_rng(0)
+    x, p, b, t, q = (rng.normal(size=shape) for shape in [(5, 3), (3, 4), 4, (4, 4), (4, 3)])
+    expected = x + np.tanh(np.tanh((2 * x - 1) @ p + b) @ t) @ q
+    assert dncm(*map(torch.tensor, (x, p, b, t, q))).numpy() == pytest.approx(expected)
+
+
+def test_quantiles_of_a_grey_ramp_are_their_levels():
+    ramp = np.linspace(0, 1, 5000, dtype=np.float32)[None, :, None].repeat(3, -1)
+    luma = color_statistics(ramp)[0, :QUANTILES].reshape(AXES_AND_LEVELS)[0]
+    assert luma[[0, 6, 8, 10, 16]] == pytest.approx([0.002, 0.25, 0.5, 0.75, 0.998], abs=0.003)
+
+
+@given(st.integers(0, 1000), st.integers(1, 300), st.sampled_from([0, 0.01, 0.3, 3]))
+def test_statistics_ignore_the_order_and_number_of_colours(seed, count, spread):
+    rng = np.random.default_rng(seed)
+    colors = rng.normal(rng.random(3), spread, (1, count, 3)).astype(np.float32)
+    statistics = color_statistics(colors)
+    assert np.isfinite(statistics).all()
+    again = color_statistics(rng.permutation(colors.repeat(2, 1), axis=1))
+    assert again == pytest.approx(statistics, abs=0.01)
+
+
+def test_shipped_weights_are_small():
+    assert SHIPPED_WEIGHTS.stat().st_size < 10_000_000
+
+
+@pytest.mark.parametrize("data", [b"", b"not weights", pack_weights({"x": torch.zeros(1)}, {})])
+def test_other_files_are_refused_by_name(tmp_path, data):
+    (path := tmp_path / "wrong.safetensors").write_bytes(data)
+    with pytest.raises(FileError, match=r"wrong\.safetensors"):
+        load_transfer_model(path)

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from neuralpreset_app.cli.main import main
+from neuralpreset_app.color.table import Table, lattice
+from neuralpreset_app.errors import FileError
+from neuralpreset_app.formats.cube import encode_cube
+from neuralpreset_app.models.transfer import load_transfer_model
+from neuralpreset_app.training import loop, transfer
+from neuralpreset_app.training.perturbations import Looks, load_looks
+from neuralpreset_app.training.shoots import draw_shoots
+from neuralpreset_app.training.transfer_loss import Emphasis, transfer_loss
+
+WARM, FADED = lattice(17) ** np.float32([0.7, 1, 1.4]), 0.2 + 0.7 * lattice(17)
+LOOKS = Looks(np.stack([WARM, FADED]), lattice(17).mean(-1, keepdims=True).repeat(3, -1)[None])
+NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(transfer, "_SHOOTS_A_STEP", 8)
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NO_GPU)])
+def test_training_beats_doing_nothing(samples, device):
+    photos = list(samples.values())
+
+    def loss_after(steps, rate):
+        schedule = loop.Schedule(steps, rate)
+        model = transfer.train_transfer(photos, LOOKS, schedule, torch.device(device))
+        rng = np.random.default_rng(99)
+        return transfer_loss(model, draw_shoots(photos, LOOKS, 48, rng), Emphasis(), rng).item()
+
+    assert loss_after(40, 1e-3) < 0.92 * loss_after(1, 0)
+
+
+def test_an_interrupted_run_ends_as_an_unbroken_one(samples, tmp_path, monkeypatch):
+    def train(checkpoint=None, seed=3):
+        schedule, cpu = loop.Schedule(4, seed=seed), torch.device("cpu")
+        photos = list(samples.values())
+        return transfer.train_transfer(photos, LOOKS, schedule, cpu, checkpoint=checkpoint)
+
+    unbroken, steps = train().state_dict(), []
+
+    def interrupted_once(*arguments):
+        steps.append(None)
+        if len(steps) == 3:
+            raise KeyboardInterrupt
+        return transfer_loss(*arguments)
+
+    monkeypatch.setattr(loop, "_CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(transfer, "transfer_loss", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path / "progress")
+    resumed = train(tmp_path / "progress").state_dict()
+    assert len(steps) == 5
+    assert all(torch.equal(resumed[name], tensor) for name, tensor in unbroken.items())
+    with pytest.raises(FileError, match="not a checkpoint of this run"):
+        train(tmp_path / "progress", seed=4)
+
+
+def test_validation_looks_are_never_loaded(tmp_path):
+    tables = (np.stack([WARM, FADED]) * 65535).round().astype(np.uint16)
+    np.savez(tmp_path / "bank.npz", tables=tables, split=["val", "train"])
+    assert load_looks([tmp_path / "bank.npz"]).colorful == pytest.approx(FADED[None], abs=1e-4)
+
+
+def test_command_trains_from_folders_of_photos_and_cubes(samples, tmp_path, capsys):
+    Image.fromarray(samples["autumn"]).save(tmp_path / "é.JPG")
+    (tmp_path / "warm.CUBE").write_bytes(encode_cube(Table(WARM), "warm"))
+    output = tmp_path / "new" / "model.safetensors"
+    command = ["train", "transfer", tmp_path, "--looks", tmp_path, "-o", output, "--steps", 2]
+    command = [*map(str, command), "-k", "4", "--device", "cpu"]
+    assert main(command) == 0
+    assert load_transfer_model(output).stylizer.q.shape == (4, 3)
+    assert list(output.parent.iterdir()) == [output]
+    assert main(command) == 1
+    assert "already exists" in capsys.readouterr().err
