@@ -8,13 +8,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from neuralpreset_app.color.looks import Look, StyleLook
+from neuralpreset_app.color.looks import Look, Lut, StyleLook, TableLook
 from neuralpreset_app.editing.edit import Correction, Edit, Sliders
 from neuralpreset_app.editing.grade import Grade
 from neuralpreset_app.editing.sidecar import SavedEdit
 
 Spread = Literal["adapt", "lock", "keep"]
 NO_EDIT = Edit()
+NEUTRAL = TableLook(Lut())
+"""The look that only normalises."""
 
 
 def edit_of(saved: SavedEdit) -> Edit:

@@ -19,7 +19,15 @@ from neuralpreset_app.color.looks import StyleLook
 from neuralpreset_app.color.picture import SRGB, WHOLE, OutputSpace, Picture, Pixels, Region
 from neuralpreset_app.editing.analysis import Analysis, analyze
 from neuralpreset_app.editing.bursts import stops_to_leader
-from neuralpreset_app.editing.changes import evens_light, is_finished, lacks_light, needs_photo
+from neuralpreset_app.editing.changes import (
+    NEUTRAL,
+    edit_of,
+    evens_light,
+    is_finished,
+    lacks_light,
+    needs_photo,
+    with_edit,
+)
 from neuralpreset_app.editing.edit import Edit
 from neuralpreset_app.editing.grade import Grade
 from neuralpreset_app.editing.shoot import Frame
@@ -157,6 +165,13 @@ class Lightbox:
             return grade
         # An export may have decoded a reduced copy, which must not pass for the full one.
         return self.grade(frame, analyze(picture) if picture else self.analysis(frame.photo))
+
+    def normalize(self, photo: OpenPhoto, frame: Frame) -> None:
+        """Encode the photo and make its Z ahead of the first look, which then costs only sDNCM."""
+        saved = with_edit(frame.saved, replace(edit_of(frame.saved), look=NEUTRAL, strength=1.0))
+        if grade := self.grade(replace(frame, saved=saved), photo.analysis):
+            for size in (photo.picture.space.lattice_size, _small_table(photo.picture)):
+                self.engine().table(grade, photo.picture.space, size=size)
 
     def rough_analysis(self, path: Path) -> Analysis:
         with self._lock:

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from neuralpreset_app.color.lab import to_lab
-from neuralpreset_app.color.looks import Lut, TableLook
 from neuralpreset_app.color.picture import Colors, Picture, to_float
 from neuralpreset_app.editing.analysis import Analysis, analyze, color_sample
+from neuralpreset_app.editing.changes import NEUTRAL
 from neuralpreset_app.editing.edit import Edit
 from neuralpreset_app.editing.finishing import skin_likeness
 from neuralpreset_app.editing.lightbox import Lightbox
@@ -16,7 +16,6 @@ from neuralpreset_app.editing.shoot import Frame
 from neuralpreset_app.editing.viewport import clipped
 from neuralpreset_app.formats.metadata import PhotoInfo
 
-_NORMALIZE = Edit(TableLook(Lut()))
 _SAMPLED = 4096
 _LEAST_SKIN = 0.02
 _GREY_RESULT = 6.0
@@ -27,9 +26,9 @@ class Reading:
     photo: Path
     info: PhotoInfo
     light: Colors
-    """The photo's light, as L*, a* and b* away from neutral."""
+    """The photo's light, along L*, a* and b*. Only differences between photos mean anything."""
     result: Colors
-    """Of the edited photo: its light, then its contrast and its chroma."""
+    """Of the edited photo: its light, then its contrast and chroma, weighted to compare."""
     new_highlights: float
     new_shadows: float
     """The shares of the photo that clip, and did not as it was shot."""
@@ -57,7 +56,7 @@ def take_reading(lightbox: Lightbox, frame: Frame, info: PhotoInfo) -> Reading:
     shadows, highlights = (
         float((new & ~old).mean()) for old, new in zip(clipped(before), clipped(after), strict=True)
     )
-    result = np.array([*result, contrast, chroma], np.float32)
+    result = np.array([*result, 0.3 * contrast, 0.3 * chroma], np.float32)
     return Reading(
         frame.photo, info, light, result, highlights, shadows, _skin_shift(shot, neutral, edited)
     )
@@ -66,17 +65,17 @@ def take_reading(lightbox: Lightbox, frame: Frame, info: PhotoInfo) -> Reading:
 def _with_neutral(lightbox: Lightbox, analysis: Analysis) -> tuple[Colors, Colors]:
     """Samples of a photo, and the same as the encoder thinks they would be in neutral light."""
     engine, colors = lightbox.engine(), color_sample(analysis.thumbnail, _SAMPLED).clip(0, 1)
-    return colors, engine.render(Picture(colors[None]), engine.grade(analysis, _NORMALIZE), size=9)[
-        0
-    ]
+    return colors, engine.render(
+        Picture(colors[None]), engine.grade(analysis, Edit(NEUTRAL)), size=9
+    )[0]
 
 
 def _light(colors: Colors, neutral: Colors) -> Colors:
     """Half by the encoder's view, which sees past the subject but takes strong light for meant,
-    and half by the plain mean, which does the opposite."""
+    and half by the highlights, which mirror the light but can be fooled by the subject."""
     own = to_lab(colors)
-    plain = own.mean(0) - (50, 0, 0)
-    light: Colors = ((own - to_lab(neutral)).mean(0) + 0.5 * plain) * (0.6, 1, 1)
+    highlights = own[own[:, 0] >= np.quantile(own[:, 0], 0.85)].mean(0)
+    light: Colors = ((own - to_lab(neutral)).mean(0) + highlights) * (0.3, 0.5, 0.5)
     return light
 
 

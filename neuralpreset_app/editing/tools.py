@@ -48,10 +48,12 @@ def look_of(lightbox: Lightbox, frame: Frame) -> StyleLook:
     return style_look([Picture(lightbox.render(picture, lightbox.finish(frame)))], [WHOLE])
 
 
-def look_of_pair(lightbox: Lightbox, before: Path, after: Path) -> TableLook:
-    from neuralpreset_app.editing.pair import learn_pair
+def look_of_pair(lightbox: Lightbox, before: Path, after: Path) -> tuple[TableLook, bool]:
+    """The look that turns one into the other, and whether it does so closely."""
+    from neuralpreset_app.editing.pair import CLOSE_PSNR, learn_pair
 
-    return learn_pair(lightbox.engine(), read_photo(before), read_photo(after)).look
+    fit = learn_pair(lightbox.engine(), read_photo(before), read_photo(after))
+    return fit.look, fit.psnr >= CLOSE_PSNR
 
 
 def export_look_of(

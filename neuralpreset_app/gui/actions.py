@@ -15,6 +15,7 @@ class Needs(Flag):
     """What must be there for a command to make sense."""
 
     NOTHING = 0
+    SHOOT = auto()
     PHOTO = auto()
     LOOK = auto()
     STYLE = auto()
@@ -117,13 +118,14 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         Command("export_edit", "Export This Photo's Edit as LUT or Profile…"),
     ),
     "&View": (
-        Command("photo", "Photo", "E D", icon="image-outline", checkable=True),
-        Command("grid", "Grid", "G", icon="view-grid-outline", checkable=True),
+        Command("photo", "Photo", "E D", Needs.SHOOT, "image-outline", checkable=True),
+        Command("grid", "Grid", "G", Needs.SHOOT, "view-grid-outline", checkable=True),
         Command(
             "review",
             "Review",
             "R",
-            icon="eye-check-outline",
+            Needs.SHOOT,
+            "eye-check-outline",
             checkable=True,
             hint="Group the shoot by light, and put the photos that need a hand first.",
         ),

@@ -156,7 +156,7 @@ class PresetDialog(Dialog):
                 ("Name", preset.name, ""),
                 ("Group", preset.group, "My presets"),
                 ("Author", preset.author, ""),
-                ("Licence", preset.licence, "CC BY 4.0, say"),
+                ("Licence", preset.licence, "Such as CC BY 4.0"),
                 ("Tags", ", ".join(preset.tags), "Separated by commas"),
             )
         }

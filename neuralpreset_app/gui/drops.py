@@ -74,7 +74,9 @@ class DropOverlay(QWidget):
             for zone in self.zones:
                 active, place = zone is self.active, zone.place.adjusted(3, 3, -3, -3)
                 color = theme.ACCENT if active else theme.DIM
-                draw_plate(painter, place, theme.tint(theme.CANVAS, 0.88), 8)
+                draw_plate(
+                    painter, place, theme.tint(theme.CANVAS, 0.8 if place.height() > 300 else 1), 8
+                )
                 draw_outline(painter, place, color, 1 + active, 8, dashed=not active)
                 draw_icon(painter, place.center() - QPointF(0, 14), zone.icon, color, 28)
                 painter.setFont(theme.font(16 if place.width() > 300 else 12, bold=True))

@@ -2,10 +2,11 @@
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QWheelEvent
-from PySide6.QtWidgets import QListView
+from PySide6.QtWidgets import QApplication, QListView
 
 from neuralpreset_app.gui import theme
 from neuralpreset_app.gui.painting import (
+    CENTER,
     draw_icon,
     draw_outline,
     draw_plate,
@@ -35,9 +36,14 @@ class PhotoList(Tiles):
         thumbnails.serve(self)
         session.marked.connect(self.viewport().update)
         session.listed.connect(self.reveal_current)
+        session.moved.connect(self.reveal_current)
 
     def reveal_current(self) -> None:
-        self.scrollTo(self.currentIndex())
+        """From the keyboard with its neighbours, so that what comes next can be seen."""
+        if QApplication.mouseButtons() == Qt.MouseButton.NoButton:
+            current = self.currentIndex()
+            for beside in (0,) if self.isWrapping() else (-1, 1, 0):
+                self.scrollTo(current.siblingAtRow(current.row() + beside))
 
     def tile_size(self, room: QSize) -> QSize:
         if not self.isWrapping():
@@ -76,8 +82,14 @@ class PhotoList(Tiles):
         if grid:
             head = QRectF(card.left() + 6, card.top() + 2, card.width() - 12, _FOOT - 2)
             draw_text(painter, head, photo.name, theme.BRIGHT if selected else theme.DIM)
-        if (finding := session.findings.get(photo)) and finding.reasons:
-            self._paint_reason(painter, room, finding.reasons[0])
+        finding = session.findings.get(photo)
+        if finding and grid:
+            light = f"Light {finding.group + 1}"
+            draw_text(
+                painter, card.adjusted(0, card.height() - _FOOT, 0, 0), light, theme.DIM, CENTER
+            )
+        if finding and finding.reasons:
+            self._paint_reason(painter, room, finding.reasons[0].removesuffix(" than its group"))
         self._paint_marks(painter, QRectF(room.left(), room.bottom(), room.width(), _FOOT), row)
 
     def _paint_reason(self, painter: QPainter, room: QRectF, reason: str) -> None:

@@ -65,10 +65,13 @@ class PresetTiles(Tiles):
     def step(self, by: int) -> None:
         """Choose the preset that lies this far from the one in use."""
         if self.entries:
-            same = [n for n, entry in enumerate(self.entries) if entry.preset.look == self._applied]
-            current = self.currentIndex().row()  # Tells apart two presets of one look.
-            start = current if current in same else next(iter(same), None)
-            self._choose(0 if start is None else min(max(start + by, 0), len(self.entries) - 1))
+            self._choose(self.row_after(by))
+
+    def row_after(self, steps: int) -> int:
+        same = [n for n, entry in enumerate(self.entries) if entry.preset.look == self._applied]
+        current = self.currentIndex().row()  # Tells apart two presets of one look.
+        start = current if current in same else next(iter(same), None)
+        return 0 if start is None else min(max(start + steps, 0), len(self.entries) - 1)
 
     def entry_at(self, point: QPoint) -> Entry | None:
         number = self.indexAt(point).row()

@@ -9,7 +9,9 @@ from typing import TypeVar
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
+from neuralpreset_app.color.looks import Look
 from neuralpreset_app.editing.changes import with_edit
+from neuralpreset_app.editing.edit import Edit
 from neuralpreset_app.editing.library import Entry, Installation, Library, file_stem
 from neuralpreset_app.editing.presets import (
     HALD_SUFFIXES,
@@ -17,6 +19,7 @@ from neuralpreset_app.editing.presets import (
     edit_preset,
     preset_edit,
 )
+from neuralpreset_app.editing.sidecar import SavedEdit
 from neuralpreset_app.editing.tools import export_look_of, look_of_pair
 from neuralpreset_app.editing.worker import Lane, Request
 from neuralpreset_app.errors import FileError
@@ -43,6 +46,7 @@ class Presets:
         self._studio, self._session, self._previews = studio, studio.session, previews
         self._library = Library()
         self._reported: set[Path] = set()
+        self._brought_auto: Look | None = None
         self.wall = PresetWall(studio.actions)
         tiles = self.wall.tiles
         tiles.chosen.connect(self.apply)
@@ -68,10 +72,23 @@ class Presets:
         self._in_library(lambda: None)
 
     def apply(self, entry: Entry) -> None:
-        preset = entry.preset
+        preset, before = entry.preset, self._session.edit
+        had_auto = before.correction.auto and before.look != self._brought_auto
         self._session.adjust(
-            "Preset", partial(preset_edit, preset), several=True, look_name=preset.name
+            "Preset", partial(self._edit_with, preset), several=True, look_name=preset.name
         )
+        self._brought_auto = preset.look if preset.auto and not had_auto else None
+
+    def trial(self, entry: Entry) -> SavedEdit:
+        """What `apply` would make of the current photo's edit."""
+        edit = self._edit_with(entry.preset, self._session.edit)
+        return with_edit(self._session.saved, edit, entry.preset.name)
+
+    def _edit_with(self, preset: Preset, edit: Edit) -> Edit:
+        """Arrowing past a preset that switches Auto on must not leave it on."""
+        if edit.look is not None and edit.look == self._brought_auto:
+            edit = replace(edit, correction=replace(edit.correction, auto=False))
+        return preset_edit(preset, edit)
 
     def install(self, paths: Sequence[Path]) -> None:
         self._in_library(partial(self._library.install, paths), self._installed)
@@ -79,8 +96,7 @@ class Presets:
     def _try_on(self, entry: Entry | None) -> None:
         trial = None
         if entry and entry.preset.look != self._session.edit.look and not self._session.in_grid:
-            edit = preset_edit(entry.preset, self._session.edit)
-            trial = with_edit(self._session.saved, edit, entry.preset.name)
+            trial = self.trial(entry)
         self._previews.try_on(trial)
 
     def _in_library(
@@ -196,6 +212,13 @@ class Presets:
     def _choose_pair(self) -> None:
         studio = self._studio
 
+        def learned(name: str, fit: tuple[Look, bool]) -> None:
+            look, is_close = fit
+            studio.notices.dismiss()
+            if not is_close:
+                studio.notices.warn("Part of that edit was local, which a preset cannot copy.")
+            self._describe(Preset(_as_name(name), look))
+
         def learn(before: Path, after: Path) -> None:
             studio.notices.tell("Learning the look…")
             work = partial(look_of_pair, studio.lightbox, before, after)
@@ -203,7 +226,7 @@ class Presets:
                 Request(
                     Lane.CHORES,
                     work,
-                    lambda look: self._describe(Preset(_as_name(after.stem), look)),
+                    partial(learned, after.stem),
                     priority=-1,
                 )
             )

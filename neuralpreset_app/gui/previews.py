@@ -1,9 +1,12 @@
 """Keeps the canvas showing the current photo: a stand-in at once, then the real pixels."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 
+from cachetools import LRUCache
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
@@ -14,6 +17,7 @@ from neuralpreset_app.editing.shoot import Frame
 from neuralpreset_app.editing.sidecar import SavedEdit
 from neuralpreset_app.editing.viewport import Viewport
 from neuralpreset_app.editing.worker import Lane, Request, explain
+from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats.folders import is_raw
 from neuralpreset_app.gui.canvas import Canvas, Layer
 from neuralpreset_app.gui.display import Display, to_image
@@ -26,6 +30,28 @@ class _Rendering:
     image: QImage
     region: Region
     grade: Grade | None
+
+
+@dataclass(frozen=True)
+class _Order:
+    photo: OpenPhoto
+    frame: Frame
+    view: Viewport
+    display: Display
+    clipping: bool
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for orders that give the same image."""
+        grade, view = self.frame.saved.grade, (self.view, self.display, self.clipping)
+        return self.photo, grade and tuple(vars(grade).values()), self.frame.saved.spread, view
+
+    def render(self, lightbox: Lightbox) -> _Rendering:
+        grade = lightbox.grade(self.frame, self.photo.analysis)
+        pixels, region = lightbox.view(
+            self.photo, grade, self.view, self.display.space, self.clipping
+        )
+        return _Rendering(to_image(pixels), region, grade)
 
 
 class Previews(QObject):
@@ -45,13 +71,21 @@ class Previews(QObject):
         """What the canvas holds, once it is more than a stand-in."""
         self._trial: SavedEdit | None = None
         self._viewport = canvas.viewport
+        self._ready: LRUCache[Hashable, _Rendering] = LRUCache(5)
+        self._serials, self._newest = count(), 0
         self._last_row, self._direction = 0, 1
         self._session.moved.connect(self._open)
         self._session.edited.connect(self._follow_edit)
         canvas.moved.connect(self._follow_viewport)
         studio.recalibrated.connect(self._render_all)
         studio.loaded.connect(self._render)
+        studio.loaded.connect(self._normalize)
         studio.actions.connect({"clipping": self._render})
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether there is no photo, and none on its way."""
+        return self._session.current is None or bool(self._canvas.problem)
 
     def try_on(self, trial: SavedEdit | None) -> None:
         """Show an edit that is not the photo's own, or with None its own again."""
@@ -59,10 +93,24 @@ class Previews(QObject):
             self._trial = trial
             self._render()
 
+    def anticipate(self, edits: list[SavedEdit]) -> None:
+        """Render the likeliest next edits while nothing else is to do."""
+        studio, requests = self._studio, []
+        view, clipping = Viewport(self._canvas.viewport.box), studio.actions["clipping"].isChecked()
+        for saved in edits:
+            if self.photo and self._canvas.isVisible():
+                frame = replace(self._session.shoot.frame(self.photo.path), saved=saved)
+                order = _Order(self.photo, frame, view, studio.display, clipping)
+                if not self._ready.get(order.key):
+                    work, done = partial(order.render, studio.lightbox), partial(self._keep, order)
+                    requests.append(Request(Lane.RENDER, work, done, key=order.key, priority=6))
+        studio.worker.submit_batch("anticipated", requests)
+
     def _open(self) -> None:
         studio, current = self._studio, self._session.current
         self.photo = studio.lightbox.opened(current) if current else None
         self._trial = self.shown = None
+        self._ready.clear()
         if self.photo is None:
             self._canvas.clear()
             self.measured.emit(None)
@@ -113,15 +161,26 @@ class Previews(QObject):
 
     def _fail(self, photo: Path, error: Exception) -> None:
         if photo == self._session.current:
-            self._canvas.problem = explain(error)
+            self._canvas.problem = (
+                f"{photo.name}: {error.cause}" if isinstance(error, FileError) else explain(error)
+            )
             self._canvas.update()
+            self.developed.emit()
+        self._studio.load_models()
 
     def _develop(self, photo: OpenPhoto) -> None:
         if photo.path == self._session.current:
             self.photo = photo
             self._render()
             self.developed.emit()
+            self._normalize()
             self._prefetch()
+
+    def _normalize(self) -> None:
+        if self.photo and self._studio.is_loaded:
+            frame = self._session.shoot.frame(self.photo.path)
+            work = partial(self._studio.lightbox.normalize, self.photo, frame)
+            self._studio.worker.submit(Request(Lane.RENDER, work, key="normalize", priority=3))
 
     def _prefetch(self) -> None:
         row = self._last_row + self._direction
@@ -157,24 +216,24 @@ class Previews(QObject):
         if frame.saved.grade and not studio.is_loaded:
             return
         clipping = studio.actions["clipping"].isChecked() and not before
-        views = [Viewport(viewport.box)] * whole + [viewport] * bool(viewport.zoom)
-        for view in views:
-            work = partial(
-                _rendering, studio.lightbox, photo, frame, view, studio.display, clipping
-            )
-            done = (
-                partial(self._show_before, photo, view)
-                if before
-                else partial(self._show, photo, frame, view, bool(self._trial))
-            )
-            key = "before" if before else "after", view.zoom is None
-            studio.worker.submit(Request(Lane.RENDER, work, done, key=key, priority=2 * before))
+        for view in [Viewport(viewport.box)] * whole + [viewport] * bool(viewport.zoom):
+            order = _Order(photo, frame, view, studio.display, clipping)
+            show = partial(self._show, order, bool(self._trial), next(self._serials))
+            done = partial(self._show_before, photo, view) if before else show
+            if not before and (ready := self._ready.get(order.key)):
+                done(ready)
+            else:
+                key, work = (before, view.zoom is None), partial(order.render, studio.lightbox)
+                studio.worker.submit(Request(Lane.RENDER, work, done, key=key, priority=2 * before))
 
-    def _show(
-        self, photo: OpenPhoto, frame: Frame, view: Viewport, trial: bool, rendering: _Rendering
-    ) -> None:
-        canvas = self._canvas
-        if photo is not self.photo or (view.zoom and self.shown is None):
+    def _keep(self, order: _Order, rendering: _Rendering) -> None:
+        if order.photo is self.photo and order.view.zoom is None:
+            self._ready[order.key] = rendering
+
+    def _show(self, order: _Order, trial: bool, serial: int, rendering: _Rendering) -> None:
+        canvas, photo, frame, view = self._canvas, order.photo, order.frame, order.view
+        overtaken = view.zoom is None and serial < self._newest
+        if photo is not self.photo or overtaken or (view.zoom and self.shown is None):
             return
         if first := self.shown is None:
             canvas.clear()
@@ -184,6 +243,8 @@ class Previews(QObject):
         canvas.caption = f"Preview: {frame.saved.look_name}" if trial else ""
         canvas.repaint()
         if view.zoom is None:
+            self._newest = serial
+            self._keep(order, rendering)
             work = partial(self._studio.lightbox.histogram, photo, rendering.grade, view)
             done = partial(self._measure, photo)
             self._studio.worker.submit(
@@ -219,16 +280,3 @@ def _with(layer: Layer | None, view: Viewport, rendering: _Rendering, keep_detai
 
 def _stand_in(lightbox: Lightbox, frame: Frame, edge: int, display: Display) -> QImage:
     return display.from_srgb(lightbox.stand_in(frame, edge))
-
-
-def _rendering(
-    lightbox: Lightbox,
-    photo: OpenPhoto,
-    frame: Frame,
-    view: Viewport,
-    display: Display,
-    clipping: bool,
-) -> _Rendering:
-    grade = lightbox.grade(frame, photo.analysis)
-    pixels, region = lightbox.view(photo, grade, view, display.space, clipping)
-    return _Rendering(to_image(pixels), region, grade)

@@ -127,7 +127,7 @@ class Reviewing(QFrame):
             ]
             odd = sum(bool(result.findings[photo].reasons) for photo in photos)
             said = [
-                f"{counted(odd, 'photo')} may need a hand, and come{'s' * (odd == 1)} first."
+                f"{counted(odd, 'photo')} may need a hand. The oddest come first."
                 if odd
                 else "No photo stands out."
             ]

@@ -7,16 +7,14 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QImage
 
-from neuralpreset_app.editing.changes import with_edit
-from neuralpreset_app.editing.edit import Edit
+from neuralpreset_app.editing.changes import edit_of
 from neuralpreset_app.editing.library import Entry
 from neuralpreset_app.editing.lightbox import Lightbox, OpenPhoto
-from neuralpreset_app.editing.presets import preset_edit
 from neuralpreset_app.editing.shoot import Frame
 from neuralpreset_app.editing.viewport import Size
 from neuralpreset_app.editing.worker import Lane, Request
 from neuralpreset_app.gui.display import Display
-from neuralpreset_app.gui.preset_wall import PresetTiles
+from neuralpreset_app.gui.presets import Presets
 from neuralpreset_app.gui.previews import Previews
 from neuralpreset_app.gui.studio import Studio
 
@@ -24,8 +22,9 @@ _SETTLE_MS = 60
 
 
 class Swatches(QObject):
-    def __init__(self, studio: Studio, previews: Previews, tiles: PresetTiles) -> None:
+    def __init__(self, studio: Studio, previews: Previews, presets: Presets) -> None:
         super().__init__(studio)
+        self._presets, tiles = presets, presets.wall.tiles
         self._studio, self._previews, self._tiles = studio, previews, tiles
         self._drawn: dict[str, Hashable] = {}
         """For each entry's key, all that its image was made from."""
@@ -44,22 +43,24 @@ class Swatches(QObject):
     def _request(self) -> None:
         studio, photo, tiles = self._studio, self._previews.photo, self._tiles
         requests = []
-        if studio.session.current is None:
+        if self._previews.is_blank:
             self._drawn.clear()
             tiles.images.clear()
             tiles.viewport().update()
         if photo and studio.is_loaded:
-            frame, own = studio.session.shoot.frame(photo.path), studio.session.edit
+            frame = studio.session.shoot.frame(photo.path)
             scaled = tiles.picture_size() * tiles.devicePixelRatioF()
             size, rows = (scaled.width(), scaled.height()), tiles.visible_rows()
             for entry in tiles.entries[rows.start : rows.stop + tiles.columns]:
-                edit: Edit = preset_edit(entry.preset, own)
+                trial = replace(frame, saved=self._presets.trial(entry))
+                edit = edit_of(trial.saved)
                 source = entry.key, photo.path, edit, frame.saved.spread, size, studio.display
                 if self._drawn.get(entry.key) != source:
-                    trial = replace(frame, saved=with_edit(frame.saved, edit))
                     work = partial(_swatch, studio.lightbox, photo, trial, size, studio.display)
                     done = partial(self._show, entry, source)
                     requests.append(Request(Lane.RENDER, work, done, key=source, priority=5))
+            beside = [tiles.entries[tiles.row_after(by)] for by in (1, -1) if tiles.entries]
+            self._previews.anticipate([self._presets.trial(entry) for entry in beside])
         studio.worker.submit_batch("swatches", requests)
 
     def _show(self, entry: Entry, source: Hashable, image: QImage) -> None:

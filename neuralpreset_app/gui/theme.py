@@ -37,6 +37,8 @@ QMainWindow, QDialog, #panel {{ background: {PANEL}; }}
 #problem {{ color: {DANGER}; }}
 #key {{ background: {RAISED}; border-radius: 3px; padding: 1px 6px; color: {BRIGHT}; }}
 #notice {{ background: {RAISED}; border: 1px solid {HOVER}; border-radius: 6px; }}
+#notice QPushButton {{ background: {FIELD}; padding: 4px 12px; }}
+QMessageBox QLabel#qt_msgbox_label {{ color: {BRIGHT}; font-weight: 600; }}
 QSplitter::handle {{ background: {LINE}; }}
 QToolTip {{ background: {LINE}; color: {TEXT}; border: 1px solid {HOVER}; padding: 4px 6px; }}
 
@@ -110,7 +112,7 @@ def apply_theme(app: QApplication) -> None:
         ((role.Base, role.AlternateBase, role.ToolTipBase), FIELD),
         ((role.Highlight, role.Link, role.Accent), ACCENT),
         ((role.HighlightedText,), LINE),
-        ((role.PlaceholderText,), DIM),
+        ((role.PlaceholderText,), "#808080"),
     ):
         for each in roles:
             palette.setColor(each, QColor(color))

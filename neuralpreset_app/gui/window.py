@@ -54,7 +54,7 @@ class Window(QMainWindow):
         self.styles, self.presets = Styles(studio), Presets(studio, self.previews)
         self.panel, self.spreading = Panel(studio, self.previews, self.canvas), Spreading(studio)
         self.reviewing, self.exporting = Reviewing(studio), Exporting(studio, self.spreading)
-        self.swatches = Swatches(studio, self.previews, self.presets.wall.tiles)
+        self.swatches = Swatches(studio, self.previews, self.presets)
         self.finisher = Finisher(studio)
         self._lay_out()
 
@@ -160,6 +160,7 @@ class Window(QMainWindow):
         session, actions, present = self.session, self.studio.actions, Needs.NOTHING
         history, has_photo = session.history, session.current is not None
         for need, met in {
+            Needs.SHOOT: session.shoot.photos,
             Needs.PHOTO: has_photo,
             Needs.LOOK: session.edit.look is not None,
             Needs.STYLE: self.styles.photos,

@@ -114,7 +114,7 @@ class Driver:
         self._drop_point = widget.mapTo(self.window, point or widget.rect().center())
         offered = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
         QApplication.sendEvent(
-            self.window, QDragEnterEvent(self._drop_point, offered, data, LEFT, PLAIN)
+            self.window, QDragEnterEvent(QPointF(self._drop_point), offered, data, LEFT, PLAIN)
         )
         return self.window.overlay.active and self.window.overlay.active.title
 
