@@ -233,7 +233,5 @@ def _style_setting(edit: Edit, normalization: Normalization | None) -> str:
 
 
 def _lattice_size(edit: Edit, space: ColorSpace) -> int:
-    if not isinstance(edit.look, TableLook):
-        return space.lattice_size
-    own = edit.look.lut.lattice_size
+    own = edit.look.lut.lattice_size if isinstance(edit.look, TableLook) else space.lattice_size
     return own if space == SRGB else max(own, space.lattice_size)

@@ -11,12 +11,13 @@ from neuralpreset_app.color.srgb import LUMA
 from neuralpreset_app.editing.edit import DEFAULT_PALETTE, Edit
 
 _SKIN = np.array([0.78, 0.59, 0.47], np.float32)
-_SKIN_LUMA = 0.05
-"""How much lighter or darker than in the neutral photo skin may become; about 5 L*."""
-_SKIN_TURN = 0.1
+_SKIN_LUMA = 0.045
+"""How much lighter or darker than in the neutral photo skin may become; under 5 L*."""
+_SKIN_TURN = 0.085
 """And how far its hue may turn, in radians."""
 _ROOM = 0.8
 """The share of its distance from white, or from black, that a look may take from a channel."""
+_SHOULDER = 0.075
 
 
 def _opponent_axes() -> Colors:
@@ -33,11 +34,11 @@ def skin_likeness(neutral: Colors) -> Colors:
     """(n,) from 0 to 1, for every complexion. Its flanks are wide, or faces would turn blotchy."""
     luma, along, across = _TO_OPPONENTS @ neutral
     # Very dark and very pale skin is nearly grey.
-    usual = 0.035 + 0.3 * (luma * (1 - luma)).clip(0, None)
+    usual = 0.03 + 0.27 * (luma * (1 - luma)).clip(0, None)
     warm = _smoothstep(along / usual)
     aside = np.square(across / (0.6 * along.clip(0, None) + 0.03))
     vivid = _smoothstep((along - 0.25 - 0.1 * luma) / 0.3)
-    likeness: Colors = warm * (1 - vivid) / (1 + aside * aside)
+    likeness: Colors = warm * (1 - vivid) / (1 + aside * aside * aside)
     return likeness
 
 
@@ -52,7 +53,9 @@ def hold_skin(styled: Colors, neutral: Colors, likeness: Colors, palette: float)
     # Skin may lose some of its colour, but must not go grey.
     paler = (length - chroma - 0.015).clip(0, None)
     restored = paler - _limit(paler, 0.45 * length)
-    turned_back = _limit(turn, _SKIN_TURN * length) - turn
+    turned_back = (
+        _limit(turn, _SKIN_TURN * np.minimum(chroma + restored, length).clip(0.01, None)) - turn
+    )
     excess = [
         _limit(lift, _SKIN_LUMA) - lift,
         cosine * restored - sine * turned_back,
@@ -86,7 +89,10 @@ def blend(photo: Colors, styled: Colors, edit: Edit, *, monochrome: bool, soft: 
 def roll_off(before: Colors, after: Colors) -> Colors:
     """`after`, eased where it would push a channel into white or black."""
     change = after - before
-    room = _ROOM * np.where(change > 0, 1 - before, before).clip(1e-4, None)
+    above = 1 - before
+    # The last few levels below white get hardly any room, or rounding would clip them.
+    above *= above * above / (above * above + _SHOULDER**2)
+    room = _ROOM * np.where(change > 0, above, before).clip(1e-4, None)
     eased: Colors = before + _limit(change, room)
     return eased
 

@@ -16,7 +16,7 @@ from neuralpreset_app.editing.grade import ColorMap, Grade
 from neuralpreset_app.editing.monochrome import toning_of
 from neuralpreset_app.models.dncm import dncm
 
-_BLOCK = 6144
+_BLOCK = 9000
 """Colours mapped at a time, so that DNCM's k values for each stay in the processor's cache."""
 
 

@@ -71,8 +71,10 @@ def develop(
     output, dtype = _OUTPUTS[recipe.space], np.dtype(f"uint{recipe.depth}")
     out = picture.pixels if picture.pixels.dtype == dtype else None
     if grade is not None:
+        # Adobe RGB's curve is far steeper than sRGB's in the shadows, and needs more points there.
+        size = ADOBE_RGB.lattice_size if output is ADOBE_RGB else None
         pixels = engine().render(
-            picture, grade, output=output, dtype=dtype, out=out, threaded=threaded
+            picture, grade, output=output, size=size, dtype=dtype, out=out, threaded=threaded
         )
     elif as_rgb(picture.space):
         pixels = convert(picture, output, dtype, reuse=True)

@@ -10,8 +10,11 @@ def dncm(colors: Tensor, p: Tensor, b: Tensor, t: Tensor, q: Tensor) -> Tensor:
     Colours are (..., n, 3), P (3, k), b (k,), T (..., k, k) and Q (k, 3). The paper's form maps
     black to black, so it cannot fade; the bias can, and with the skip T = 0 changes nothing.
     """
-    embedded = nn.functional.linear(colors, 2 * p.T, b - p.sum(0)).tanh_()
-    return colors + (embedded @ t).tanh_() @ q
+    # tanh(v) = 2 sigmoid(2v) - 1, with the constants folded into the matrices. That, and one row
+    # for each channel, makes it over twice as fast on a CPU.
+    embedded = (4 * p.T @ colors.mT).add_(2 * (b - p.sum(0))[:, None]).sigmoid_()
+    mixed = (4 * t.mT @ embedded).sub_(2 * t.sum(-2)[..., None]).sigmoid_()
+    return (colors.mT + (2 * q.T @ mixed).sub_(q.sum(0)[:, None])).mT
 
 
 class Dncm(nn.Module):
