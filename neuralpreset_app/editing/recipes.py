@@ -108,7 +108,7 @@ RECIPES: dict[str, dict[tuple[str, str], LookRecipe]] = {
         ("Teal and Orange", "blockbuster travel"): LookRecipe(
             curve=(1.5, 21.5, 50, 78, 98), density=0.5,
             red=Band(12, 1.05), skin=Band(-3, 1.18, 0.1), yellow=Band(-25, 0.9),
-            green=Band(25, 0.55, -0.2), aqua=Band(4, 1.2), blue=Band(-36, 1.0, -0.1),
+            green=Band(14, 0.55, -0.15), aqua=Band(4, 1.2), blue=Band(-36, 1.0, -0.1),
             purple=Band(-15, 0.5),
             shadows=Tint(212, 2.4), midtones=Tint(205, 0.7), highlights=Tint(65, 1.3),
         ),

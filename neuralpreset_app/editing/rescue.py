@@ -39,12 +39,11 @@ def ordinary_photo(warmth: float = 1.0, color: float = 1.0) -> StyleLook:
 
 
 def rescue_presets() -> Iterator[Preset]:
-    """Auto brings a photo within the style model's reach. The amounts were chosen on training
-    photos with made-up faults."""
+    """Auto first brings a photo within the style model's reach."""
     for name, tags, look, palette in (
-        # A lifted shadow is full of colour noise, and a reef is more colourful than most scenes.
-        ("Low Light", "dark underexposed night", ordinary_photo(warmth=0.6, color=0.9), 0.25),
-        ("Underwater", "diving blue green cast", ordinary_photo(warmth=0.7, color=1.2), 0.5),
+        # A lifted shadow is full of colour noise. A reef is colourful, and its water stays blue.
+        ("Low Light", "dark underexposed night", ordinary_photo(warmth=0.6, color=0.9), 0.5),
+        ("Underwater", "diving blue green cast", ordinary_photo(warmth=0.2, color=1.5), 0.6),
         ("Haze", "dehaze fog flare flat", ordinary_photo(warmth=0.6), 0.25),
     ):
         yield Preset(name, look, tags=tuple(tags.split()), palette=palette, auto=True)

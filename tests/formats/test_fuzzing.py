@@ -1,20 +1,25 @@
 """The fuzzer's checks, on the files that it has found and on a few seeded ones."""
 
+import re
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzz.inputs import SEEDS, as_file
+from fuzz.inputs import SEEDS, as_file, edited_photo
 from fuzz.targets import check
 
 FINDINGS = sorted((Path(__file__).parents[2] / "fuzz/findings").iterdir())
+MODEL = re.compile(rb'"model": ?"\w+"')
 
 
 @pytest.mark.parametrize("path", FINDINGS, ids=lambda path: path.name)
 def test_a_finding_is_refused_or_usable(path):
-    check(path.suffix[1:], path.read_bytes())
+    data = path.read_bytes()
+    if path.suffix == ".npedit":  # Another model's numbers are set aside, which hides some faults.
+        data = MODEL.sub(MODEL.search(edited_photo()[2])[0], data)
+    check(path.suffix[1:], data)
 
 
 @pytest.mark.parametrize("kind", SEEDS)
