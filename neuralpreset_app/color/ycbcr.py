@@ -18,7 +18,7 @@ from neuralpreset_app.color.picture import SRGB, Colors, ColorSpace
 from neuralpreset_app.color.table import Table
 
 Planes = Sequence[NDArray[Any]]
-"""Y, Cb and Cr as uint8, or as uint16 with the unused bits on top. Chroma may be smaller."""
+"""Y, Cb and Cr as uint8, or as uint16 with the unused bits on top. Chroma may be half size."""
 
 BT601, BT709, BT2020 = (0.299, 0.114), (0.2126, 0.0722), (0.2627, 0.0593)
 
@@ -59,13 +59,10 @@ class YCbCr:
         return np.array(rows) * np.array(spans)[:, None] * step, black * step
 
 
-def interleave(planes: Planes, size: tuple[int, int], bits: int, method: int) -> NDArray[Any]:
-    """(height, width, 3) pixels of this (width, height), as `YCbCr` takes them."""
-    whole = [
-        p if p.shape[::-1] == size else cv2.resize(p, size, interpolation=method) for p in planes
-    ]
-    pixels = cv2.merge(whole)
-    return pixels if bits == 8 else np.left_shift(pixels, 16 - bits, out=pixels)
+def interleave(planes: Planes, bits: int) -> NDArray[Any]:
+    """Planes of one size as (height, width, 3) pixels, as `YCbCr` takes them."""
+    pixels = cv2.merge(planes)
+    return pixels if bits == 8 else np.multiply(pixels, 2 ** (16 - bits), out=pixels)
 
 
 class PlaneLookup:
@@ -77,20 +74,23 @@ class PlaneLookup:
 
     def __call__(self, planes: Planes, out: Planes) -> None:
         """Grade a frame on all cores. Pixels that share chroma get the mean of their new chroma."""
-        height, width = planes[0].shape
-        tall = -(-height // len(planes[1]))
+        tall, wide = (a // b for a, b in zip(planes[0].shape, planes[1].shape, strict=True))
 
         def strip(top: int) -> None:
             rows = slice(top, top + _STRIP_ROWS)
-            bands = rows, *[slice(rows.start // tall, rows.stop // tall)] * 2
-            source = [plane[band] for plane, band in zip(planes, bands, strict=True)]
-            size = width, len(source[0])
-            pixels = interleave(source, size, self._bits, cv2.INTER_NEAREST)
-            lookup(self._table, pixels, out=pixels, threaded=False)
-            if self._bits > 8:
-                pixels.clip(0, 2**self._bits - 1, out=pixels)
-            for plane, band, values in zip(out, bands, cv2.split(pixels), strict=True):
+            shared = slice(rows.start // tall, rows.stop // tall)
+            chroma = [_repeated(plane[shared], tall, wide) for plane in planes[1:]]
+            pixels = interleave([planes[0][rows], *chroma], self._bits)
+            graded = cv2.split(lookup(self._table, pixels, out=pixels, threaded=False))
+            for plane, band, values in zip(out, (rows, shared, shared), graded, strict=True):
                 target = plane[band]
                 cv2.resize(values, target.shape[::-1], target, interpolation=cv2.INTER_AREA)
+                if self._bits > 8:
+                    cv2.threshold(target, 2**self._bits - 1, 0, cv2.THRESH_TRUNC, target)
 
-        list(_POOL.map(strip, range(0, height, _STRIP_ROWS)))
+        list(_POOL.map(strip, range(0, len(planes[0]), _STRIP_ROWS)))
+
+
+def _repeated(plane: NDArray[Any], tall: int, wide: int) -> NDArray[Any]:
+    """Several times as fast as enlarging by the nearest neighbour."""
+    return cv2.merge([plane] * wide).reshape(len(plane), -1).repeat(tall, axis=0)

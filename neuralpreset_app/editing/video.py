@@ -73,5 +73,7 @@ def grade_video(
 
 def _shrink(planes: Planes, space: YCbCr) -> Colors:
     step = max(1, len(planes[1]) // (4 * FRAME_SIZE[1]))
-    sparse = [plane[::step, ::step] for plane in planes]
-    return space.to_srgb(to_float(interleave(sparse, FRAME_SIZE, space.bits, cv2.INTER_AREA)))
+    small = [
+        cv2.resize(p[::step, ::step], FRAME_SIZE, interpolation=cv2.INTER_AREA) for p in planes
+    ]
+    return space.to_srgb(to_float(interleave(small, space.bits)))

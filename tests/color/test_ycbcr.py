@@ -32,3 +32,10 @@ def test_a_table_that_changes_nothing_returns_every_code(bits, chroma_shape):
     out = [np.zeros((height, width + 5), dtype)[:, :width] for height, width in shapes]
     PlaneLookup(Table(lattice(17)), bits)(planes, out)
     assert all(np.array_equal(plane, result) for plane, result in zip(planes, out, strict=True))
+
+
+def test_ten_bit_codes_stay_within_ten_bits():
+    planes = [np.full((4, 4), 1000, np.uint16) for _ in range(3)]
+    out = [np.empty((4, 8), np.uint16)[:, :4] for _ in range(3)]
+    PlaneLookup(Table(lattice(2) * 1.5), 10)(planes, out)
+    assert (np.array(out) == 1023).all()
