@@ -48,7 +48,7 @@ def within_limits(settings: Tensor) -> Tensor:
 
 def luma(colors: Tensor) -> Tensor:
     """(batch, 1, n) weighted mean of the channels."""
-    red, green, blue = colors.split(1, dim=1)
+    red, green, blue = torch.split(colors, 1, dim=1)
     return red * float(LUMA[0]) + green * float(LUMA[1]) + blue * float(LUMA[2])
 
 

@@ -86,7 +86,7 @@ class Predictor(nn.Module):
         with torch.no_grad():
             for name, scale in (("scene", 0.0), ("map", 0.1), ("settings", 0.1)):
                 for parameter in self.layers[name].parameters():
-                    parameter *= scale
+                    parameter.mul_(scale)
         self.register_buffer("center", torch.zeros(STATISTICS))
         self.register_buffer("spread", torch.ones(STATISTICS))
         self.register_buffer("threshold", torch.zeros(()))

@@ -65,12 +65,12 @@ def activations(model: Predictor, inputs: Inputs) -> dict[str, Tensor]:
     # The trunk's ReLUs act in place, so its outputs are activations by the time they are read.
     hooks = [
         model.layers[name].register_forward_hook(
-            lambda _layer, _inputs, output, name=name: seen.update({name: output})  # type: ignore[misc]
+            lambda _layer, _inputs, output, name=name: seen.update({name: output})
         )
         for name in (*TRUNK, "local")
     ] + [
         model.layers[READERS[name][0]].register_forward_pre_hook(
-            lambda _layer, given, name=name: seen.update({name: given[0][..., None, None]})  # type: ignore[misc]
+            lambda _layer, given, name=name: seen.update({name: given[0][..., None, None]})
         )
         for name in DENSE
     ]

@@ -163,7 +163,7 @@ class Trainer:
             # The trunk's pictures are scaled to their own white, so it cannot tell the exposure.
             miss = (coach(scene) - sample.truth.nan_to_num().to(device))[:, filters.EXPOSURE + 1 :]
             loss = loss + _COACH_COST * miss.square().sum(1).mean()
-        return loss + _MAP_COST * (local - 1).square().mean()
+        return loss + _MAP_COST * torch.square(local - 1).mean()
 
 
 def _sample(examples: Examples, rng: np.random.Generator, count: int) -> tuple[Sample, Tensor]:

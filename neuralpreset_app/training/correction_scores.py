@@ -73,9 +73,11 @@ def cross_validate(
     fold_of = np.random.default_rng(seed).permutation(len(pairs)) % folds
     trained = []
     for fold in range(folds):
-        lessons = RetouchedPairs([pairs[index] for index in np.flatnonzero(fold_of != fold)])
+        lessons = RetouchedPairs(
+            [pairs[index] for index in np.flatnonzero(fold_of != fold).tolist()]
+        )
         model = Trainer(lessons, plan.pool, seed, device).follow(plan, copy.deepcopy(start))
-        held_out = (pairs[index] for index in np.flatnonzero(fold_of == fold))
+        held_out = (pairs[index] for index in np.flatnonzero(fold_of == fold).tolist())
         trained += [psnr(corrected(model, shot), good) for shot, good in held_out]
     return {
         "as shot": fmean(psnr(shot, good) for shot, good in pairs),

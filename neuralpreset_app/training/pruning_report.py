@@ -39,8 +39,9 @@ def measure(models: Mapping[tuple[str, float], Predictor], pairs: Sequence[Pair]
     unmasked_times = dict(zip(unmasked, times[len(models) :], strict=True))
     rows = []
     for (key, model), seconds in zip(models.items(), times, strict=False):
-        cost = parameters(model), flops(model, inputs), seconds, unmasked_times.get(key)
-        rows.append(Row(*key, *quality(model, pairs), *cost))
+        psnr, ssim = quality(model, pairs)
+        size, work = parameters(model), flops(model, inputs)
+        rows.append(Row(key[0], key[1], psnr, ssim, size, work, seconds, unmasked_times.get(key)))
     return rows
 
 
