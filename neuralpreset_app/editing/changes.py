@@ -25,8 +25,10 @@ def edit_of(saved: SavedEdit) -> Edit:
 
 def automatic_sliders(saved: SavedEdit) -> Sliders:
     """Where Auto alone puts the sliders."""
-    grade = saved.grade
-    return grade.sliders.plus(grade.edit.correction.offsets, -1) if grade else Sliders()
+    grade, correction = saved.grade, edit_of(saved).correction
+    if grade and grade.estimate and correction.auto:
+        return Sliders().plus(grade.estimate.sliders, correction.amount)
+    return Sliders()
 
 
 def is_adaptive(edit: Edit) -> bool:

@@ -29,6 +29,8 @@ class Reading:
     """The photo's light, along L*, a* and b*. Only differences between photos mean anything."""
     result: Colors
     """Of the edited photo: its light, then its contrast and chroma, weighted to compare."""
+    appearance: Colors
+    """Its lightness, a*, b*, contrast and chroma: the terms in which the eye would fault it."""
     new_highlights: float
     new_shadows: float
     """The shares of the photo that clip, and did not as it was shot."""
@@ -57,8 +59,20 @@ def take_reading(lightbox: Lightbox, frame: Frame, info: PhotoInfo) -> Reading:
         float((new & ~old).mean()) for old, new in zip(clipped(before), clipped(after), strict=True)
     )
     result = np.array([*result, 0.3 * contrast, 0.3 * chroma], np.float32)
+    # Deep shadows hardly answer to exposure, so they are left out of the lightness.
+    lightness = lab[lab[:, 0] >= np.quantile(lab[:, 0], 0.3), 0].mean()
+    appearance = np.array(
+        [lightness, *lab[:, 1:].mean(0), 0.7 * contrast, 0.7 * chroma], np.float32
+    )
     return Reading(
-        frame.photo, info, light, result, highlights, shadows, _skin_shift(shot, neutral, edited)
+        frame.photo,
+        info,
+        light,
+        result,
+        appearance,
+        highlights,
+        shadows,
+        _skin_shift(shot, neutral, edited),
     )
 
 

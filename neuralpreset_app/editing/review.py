@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neuralpreset_app.editing.readings import Reading
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 
 _PAUSE = timedelta(minutes=10)
 _LEAST_RUN = 4
@@ -65,7 +66,8 @@ def review(readings: Sequence[Reading]) -> Review:
     for number, members in enumerate(group_by_light(readings)):
         own = [readings[member] for member in members]
         results = np.array([reading.result for reading in own])
-        offsets, distances = results - np.median(results, axis=0), _apart(results)
+        appearances = np.array([reading.appearance for reading in own])
+        offsets, distances = appearances - np.median(appearances, axis=0), _apart(results)
         limit = max(_ODD, _ODD_FOR_ITS_GROUP * float(np.median(distances)))
         faults = [_faults(reading) for reading in own]
         listed = [fault for found in faults for fault in found]

@@ -32,7 +32,9 @@ def white_balance_at(
     ]
     color = photo.picture.space.to_srgb(to_float(spot).mean((0, 1))[None])[0]
     grade = lightbox.grade(frame, photo.analysis)
-    return white_balance_for(color, grade and grade.estimate, edit_of(frame.saved).correction)
+    return white_balance_for(
+        color, grade.estimate if grade else None, edit_of(frame.saved).correction
+    )
 
 
 def check_weights(path: Path) -> None:

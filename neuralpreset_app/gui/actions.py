@@ -190,7 +190,8 @@ class Actions:
 
 
 def _action(command: Command, window: QMainWindow) -> QAction:
-    action = QAction(command.text, window, checkable=command.checkable, objectName=command.name)
+    action = QAction(command.text, window, checkable=command.checkable)
+    action.setObjectName(command.name)
     action.setShortcuts([QKeySequence(key) for key in command.keys.split()])
     action.setAutoRepeat(command.name.startswith(_REPEATING))
     keys = f"  ({key_text(command)})" if command.keys else ""

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtGui import QColorSpace, QSurfaceFormat
+from PySide6.QtGui import QColorSpace, QPixmapCache, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from neuralpreset_app.errors import UserError
@@ -30,6 +30,7 @@ def application() -> QApplication:
     app.setApplicationName(TITLE)
     app.setDesktopFileName("neuralpreset")
     apply_theme(app)
+    QPixmapCache.setCacheLimit(48 << 10)  # KB: a 4K screenful of thumbnails.
     return app
 
 

@@ -10,7 +10,8 @@ from neuralpreset_app.gui.widgets import boxed, button, counted, eliding_label, 
 
 class Header(QFrame):
     def __init__(self, studio: Studio, culling: Culling, export_progress: QWidget) -> None:
-        super().__init__(objectName="header")
+        super().__init__()
+        self.setObjectName("header")
         self._session, actions = studio.session, studio.actions
         self.folder = eliding_label()
         self._filters = culling.by_rating, culling.by_flag
@@ -52,7 +53,8 @@ class Header(QFrame):
 
 class PhotoBar(QFrame):
     def __init__(self, studio: Studio, culling: Culling, canvas: Canvas) -> None:
-        super().__init__(objectName="bar")
+        super().__init__()
+        self.setObjectName("bar")
         self._session, self._actions, self._canvas = studio.session, studio.actions, canvas
         self.name = eliding_label()
         self.tools = boxed(

@@ -43,7 +43,9 @@ class Canvas(QWidget):
     painted = Signal()
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Photo", mouseTracking=True)
+        super().__init__()
+        self.setAccessibleName("Photo")
+        self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(240, 200)

@@ -31,7 +31,9 @@ class Stars(QWidget):
     clicked = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Rating", toolTip="Rating  (0 to 5)")
+        super().__init__()
+        self.setAccessibleName("Rating")
+        self.setToolTip("Rating  (0 to 5)")
         self.setFixedSize(5 * _STAR, 24)
         self.stars = 0
 
@@ -67,12 +69,11 @@ class Culling:
         self.flags: dict[Flag, QToolButton] = {}
         for flag in ("pick", "reject"):
             action = actions[flag]
-            toggle = self.flags[flag] = QToolButton(
-                checkable=True,
-                icon=action.icon(),
-                toolTip=action.toolTip(),
-                accessibleName=action.text(),
-            )
+            toggle = self.flags[flag] = QToolButton()
+            toggle.setCheckable(True)
+            toggle.setIcon(action.icon())
+            toggle.setToolTip(action.toolTip())
+            toggle.setAccessibleName(action.text())
             toggle.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             toggle.clicked.connect(partial(self._toggle_flag, flag))
         self.stars.clicked.connect(self._rate)

@@ -90,7 +90,8 @@ def ask(
     parent: QWidget, question: str, detail: str, yes: str, no: str, then: Callable[[], object]
 ) -> None:
     """`no` is the default, because `yes` loses something."""
-    box = QMessageBox(parent, text=question, informativeText=detail, windowTitle="Neural Preset")
+    box = QMessageBox(parent, text=question, informativeText=detail)
+    box.setWindowTitle("Neural Preset")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.addButton(yes, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: then())
@@ -102,7 +103,8 @@ class Dialog(QDialog):
     """Parts above a row of buttons: Cancel and `verb`, or only Close."""
 
     def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
+        self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.problem = label(style="problem", wrap=True)
         self.problem.hide()
@@ -123,6 +125,13 @@ class Dialog(QDialog):
         self.problem.setVisible(bool(text))
 
 
+def text_field(name: str, text: str = "", hint: str = "") -> QLineEdit:
+    field = QLineEdit(text, placeholderText=hint)
+    field.setAccessibleName(name)
+    field.setMinimumWidth(300)
+    return field
+
+
 def form(fields: dict[str, Part]) -> QFormLayout:
     layout = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
     layout.setLabelAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -136,7 +145,8 @@ def form(fields: dict[str, Part]) -> QFormLayout:
 
 def show_text(parent: QWidget, title: str, text: str) -> None:
     dialog = Dialog(parent, title)
-    view = QPlainTextEdit(text, readOnly=True, accessibleName=title)
+    view = QPlainTextEdit(text, readOnly=True)
+    view.setAccessibleName(title)
     view.setMinimumSize(620, 300)
     dialog.lay_out(view)
     dialog.open()
@@ -151,7 +161,7 @@ class PresetDialog(Dialog):
         super().__init__(parent, title)
         self._preset, self._then = preset, then
         self.fields = {
-            name: QLineEdit(text, placeholderText=hint, accessibleName=name, minimumWidth=280)
+            name: text_field(name, text, hint)
             for name, text, hint in (
                 ("Name", preset.name, ""),
                 ("Group", preset.group, "My presets"),

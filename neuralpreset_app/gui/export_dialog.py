@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QPushButton, QSpinBox, QWidget
 
 from neuralpreset_app.errors import UserError
 from neuralpreset_app.export.recipe import BUILT_IN_RECIPES, DEPTHS, SPACES, Recipe
 from neuralpreset_app.export.template import FIELDS
-from neuralpreset_app.gui.dialogs import Dialog, choose_folder, form
-from neuralpreset_app.gui.widgets import Choice, Switch, column, counted, label, row, rule, tip
+from neuralpreset_app.gui.dialogs import Dialog, choose_folder, form, text_field
+from neuralpreset_app.gui.widgets import Choice, Switch, counted, label, row, rule, tip
 
 _FORMATS = {"JPEG": "jpeg", "TIFF": "tiff", "PNG": "png", "WebP": "webp"}
 _EXISTING = {
@@ -53,20 +53,20 @@ class ExportDialog(Dialog):
         self._recipes = dict(BUILT_IN_RECIPES)
         self.scope = Choice("Photos", {scope.text: number for number, scope in enumerate(scopes)})
         self.fill = Switch("Give the current edit to photos without one")
-        self.folder = QLineEdit(str(folder), accessibleName="Folder", minimumWidth=320)
+        self.folder = text_field("Folder", str(folder))
         browse = QPushButton("Choose…", autoDefault=False)
         self.recipes = Choice("Recipe")
         self.save, self.delete = (
             QPushButton(text, autoDefault=False) for text in ("Save As…", "Delete")
         )
         self.format, self.bits = Choice("Format", dict(_FORMATS)), Choice("Bits a channel")
-        self.quality = QSpinBox(minimum=1, maximum=100, prefix="Quality ", accessibleName="Quality")
+        self.quality = QSpinBox(minimum=1, maximum=100, prefix="Quality ")
+        self.quality.setAccessibleName("Quality")
         self.space = Choice("Colour space", {name: key for key, name in SPACES.items()})
         self.resized = Choice("Size", {"Full size": False, "Long edge": True})
-        self.long_edge = QSpinBox(
-            minimum=1, maximum=65_000, suffix=" px", accessibleName="Long edge"
-        )
-        self.template = QLineEdit(accessibleName="File name")
+        self.long_edge = QSpinBox(minimum=1, maximum=65000, suffix=" px")
+        self.long_edge.setAccessibleName("Long edge")
+        self.template = text_field("File name")
         self.template.setToolTip(
             tip(*(f"{{{field}}}: {meaning}" for field, meaning in FIELDS.items()))
         )
@@ -88,12 +88,14 @@ class ExportDialog(Dialog):
                 "Format": row(self.format, self.bits, self.quality),
                 "Colour space": self.space,
                 "Size": row(self.resized, self.long_edge),
-                "File name": column(self.template, fields, spacing=3),
+                "File name": self.template,
                 "If a file exists": self.existing,
                 "Metadata": self.location,
             }
         )
+        self._form.insertRow(8, "", fields)
         self._form.insertRow(3, rule())
+        self.location.setFixedHeight(26)
         self.lay_out(self._form, verb="Export")
 
         browse.clicked.connect(
@@ -192,7 +194,7 @@ class ExportDialog(Dialog):
     def _ask_recipe_name(self) -> None:
         dialog, name = (
             Dialog(self, "Save Recipe"),
-            QLineEdit(accessibleName="Name", minimumWidth=240),
+            text_field("Name"),
         )
         dialog.lay_out(form({"Name": name}), verb="Save")
         dialog.accepted.connect(lambda: self.recipe_saved.emit(name.text().strip(), self.recipe()))

@@ -35,9 +35,9 @@ class Exporting(QWidget):
         self._last_folder: Path | None = None
         self.report: Report | None = None
         self._words = label(style="dim")
-        self._bar = QProgressBar(
-            textVisible=False, accessibleName="Export progress", minimumWidth=170
-        )
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Export progress")
+        self._bar.setMinimumWidth(170)
         self.setLayout(
             row(
                 column(None, self._words, self._bar, None, spacing=2),

@@ -64,7 +64,8 @@ def show_about(parent: QWidget) -> None:
 
 class Welcome(QFrame):
     def __init__(self, actions: Actions, open_folder: Callable[[Path], object]) -> None:
-        super().__init__(objectName="stage")
+        super().__init__()
+        self.setObjectName("stage")
         self._open_folder = open_folder
         self._recent = column(spacing=2)
         sign = label()
@@ -93,7 +94,9 @@ class Welcome(QFrame):
         while (item := self._recent.takeAt(0)) and (old := item.widget()):
             old.deleteLater()
         for folder in folders[:_SHOWN_RECENT]:
-            link = QToolButton(objectName="labeled", text=folder.name.replace("&", "&&"))
+            link = QToolButton()
+            link.setObjectName("labeled")
+            link.setText(folder.name.replace("&", "&&"))
             link.setIcon(theme.icon("history", theme.DIM))
             link.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             link.setToolTip(tip(str(folder)))

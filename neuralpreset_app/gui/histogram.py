@@ -19,7 +19,8 @@ class HistogramView(QWidget):
     clicked = Signal()
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Histogram")
+        super().__init__()
+        self.setAccessibleName("Histogram")
         self.setFixedHeight(76)
         self.histogram: Histogram | None = None
         self._outlines: list[QPolygonF] = []

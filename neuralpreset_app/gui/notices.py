@@ -21,12 +21,17 @@ class Notices(QFrame):
     """News fades by itself. A warning stays until it is dismissed, and later ones wait for it."""
 
     def __init__(self) -> None:
-        super().__init__(objectName="notice", accessibleName="Message")
+        super().__init__()
+        self.setObjectName("notice")
+        self.setAccessibleName("Message")
         self._warnings: list[tuple[str, Offer | None]] = []
         self._offer: Offer | None = None
         self._sign, self._text = label(), label(wrap=True)
-        self._button = QPushButton(focusPolicy=Qt.FocusPolicy.TabFocus)
-        close = QToolButton(accessibleName="Dismiss", toolTip="Dismiss  (Esc)")
+        self._button = QPushButton()
+        self._button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        close = QToolButton()
+        close.setAccessibleName("Dismiss")
+        close.setToolTip("Dismiss  (Esc)")
         close.setIcon(theme.icon("close", theme.DIM))
         close.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setLayout(

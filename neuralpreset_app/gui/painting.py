@@ -1,7 +1,7 @@
 """Drawing that the canvas, the lists and the style well share."""
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPixmapCache
 
 from neuralpreset_app.color.picture import WHOLE, Region
 from neuralpreset_app.gui import theme
@@ -33,8 +33,15 @@ def fraction_of(whole: QRectF, point: QPointF) -> tuple[float, float]:
 
 
 def draw_smoothly(painter: QPainter, place: QRectF, image: QImage) -> None:
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-    painter.drawImage(place, image)
+    """QPainter's own scaling reads four pixels, and so makes a reduced photo gritty."""
+    size = (place.size() * painter.device().devicePixelRatioF()).toSize()
+    key, scaled = f"{image.cacheKey()} {size.width()} {size.height()}", QPixmap()
+    if not QPixmapCache.find(key, scaled):
+        scaled = QPixmap.fromImage(
+            image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+        )
+        QPixmapCache.insert(key, scaled)
+    painter.drawPixmap(place, scaled, QRectF(scaled.rect()))
 
 
 def draw_style(painter: QPainter, place: QRectF, image: QImage, region: Region) -> None:
@@ -42,8 +49,10 @@ def draw_style(painter: QPainter, place: QRectF, image: QImage, region: Region) 
     draw_smoothly(painter, place, image)
     if region != WHOLE:
         used = part_of(place, region)
-        painter.fillRect(place, theme.tint(theme.LINE, 0.7))
-        painter.drawImage(used, image, part_of(QRectF(image.rect()), region))
+        unused = QPainterPath()
+        unused.addRect(place)
+        unused.addRect(used)
+        painter.fillPath(unused, theme.tint(theme.LINE, 0.7))
         draw_outline(painter, used, theme.BRIGHT, 1, 0)
 
 

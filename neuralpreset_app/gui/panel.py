@@ -108,7 +108,8 @@ class Panel(QWidget):
             spacing=2,
             margins=(12, 4),
         )
-        scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setWidget(boxed(column(look, rule(), correction, None, spacing=0), "panel"))
         top = column(self.histogram)
@@ -144,7 +145,7 @@ class Panel(QWidget):
         self.setEnabled(self._session.current is not None)
         locked = " · locked" * (saved.spread == "lock")
         self.look_name.setText((saved.look_name or "Unnamed") + locked if has_look else "None")
-        shown = automatic_sliders(saved).plus(correction.offsets)
+        shown = saved.grade.sliders if saved.grade else Sliders()
         for names, values in ((_LOOK, edit), (_AUTO, correction), (_CORRECTION, shown)):
             for name in names:
                 self.sliders[name].show_value(getattr(values, name))

@@ -1,6 +1,6 @@
 """The filmstrip and the grid: two views of the session's photos."""
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QListView
 
@@ -32,11 +32,17 @@ class PhotoList(Tiles):
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setSelectionModel(session.selection)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.empty_text = "No photo passes the filter."
         thumbnails.serve(self)
-        session.marked.connect(self.viewport().update)
-        session.listed.connect(self.reveal_current)
+        # Painting all tiles takes milliseconds, which a new preview should not have to wait for.
+        soon = QTimer(self, singleShot=True, interval=30)
+        soon.timeout.connect(self.viewport().update)
+        session.marked.connect(lambda: soon.isActive() or soon.start())
+        session.listed.connect(self._follow_list)
         session.moved.connect(self.reveal_current)
+
+    def _follow_list(self) -> None:
+        self.empty_text = "No photo passes the filter."
+        self.reveal_current()
 
     def reveal_current(self) -> None:
         """From the keyboard with its neighbours, so that what comes next can be seen."""

@@ -192,7 +192,8 @@ class PresetWall(QWidget):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self._entries: list[Entry] = []
-        self.search = QLineEdit(placeholderText="Search", accessibleName="Search presets")
+        self.search = QLineEdit(placeholderText="Search")
+        self.search.setAccessibleName("Search presets")
         self.search.addAction(
             theme.icon("magnify", theme.DIM), QLineEdit.ActionPosition.LeadingPosition
         )

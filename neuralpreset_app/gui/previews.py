@@ -232,7 +232,7 @@ class Previews(QObject):
 
     def _show(self, order: _Order, trial: bool, serial: int, rendering: _Rendering) -> None:
         canvas, photo, frame, view = self._canvas, order.photo, order.frame, order.view
-        overtaken = view.zoom is None and serial < self._newest
+        overtaken = serial < self._newest  # By one that was rendered ahead.
         if photo is not self.photo or overtaken or (view.zoom and self.shown is None):
             return
         if first := self.shown is None:

@@ -20,16 +20,17 @@ class Reviewing(QFrame):
     ready = Signal()
 
     def __init__(self, studio: Studio) -> None:
-        super().__init__(objectName="header")
+        super().__init__()
+        self.setObjectName("header")
         self._studio, self._session = studio, studio.session
         self._readings: dict[Path, Reading] = {}
         self._run: object = None
         self.review: Review | None = None
         self.summary, self.group = eliding_label("dim"), Choice("Group")
         self.group.setMinimumWidth(230)
-        self._bar = QProgressBar(
-            textVisible=False, accessibleName="Review progress", maximumWidth=230
-        )
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Review progress")
+        self._bar.setMaximumWidth(230)
         self.setLayout(
             row(
                 label("Review", "heading"),

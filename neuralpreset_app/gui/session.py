@@ -204,9 +204,9 @@ class Session(QObject):
         looks = {photo for photo, saved in after.items() if saved.grade is not edits[photo].grade}
         edits.update(after)
         self._at_start = False
+        self._saver.save(after)
         if looks:
             self.edited.emit(looks)
-        self._saver.save(after)
         if self.filter != Filter():
             self._list(self.current, self.chosen())
         self.marked.emit()

@@ -33,7 +33,8 @@ class _Track(QSlider):
     reset = Signal()
 
     def __init__(self, scale: Scale) -> None:
-        super().__init__(Qt.Orientation.Horizontal, accessibleName=scale.name)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(scale.name)
         self._scale = scale
         self.setRange(round(scale.low * _STEPS), round(scale.high * _STEPS))
         self.setSingleStep(5 if scale.stops else 1)
@@ -110,10 +111,11 @@ class Slider(QWidget):
     reset = Signal()
 
     def __init__(self, scale: Scale) -> None:
-        super().__init__(toolTip=tip(scale.explanation, "Double-click to reset."))
+        super().__init__()
+        self.setToolTip(tip(scale.explanation, "Double-click to reset."))
         self._unit = 1 if scale.stops else 100
         self.track, self.reading, name = _Track(scale), _Reading(), label(scale.name)
-        name.setFixedWidth(76)
+        name.setFixedWidth(name.fontMetrics().horizontalAdvance("Auto amount") + 6)
         self.reading.setObjectName("reading")
         self.reading.setAccessibleName(f"{scale.name} value")
         self.reading.setDecimals(2 if scale.stops else 0)

@@ -35,7 +35,8 @@ class Spreading(QFrame):
     copied = Signal()
 
     def __init__(self, studio: Studio) -> None:
-        super().__init__(objectName="foot")
+        super().__init__()
+        self.setObjectName("foot")
         self._studio, self._session = studio, studio.session
         self.clipboard: Frame | None = None
         actions = studio.actions

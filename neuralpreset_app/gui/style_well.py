@@ -48,7 +48,9 @@ class StyleWell(QWidget):
     removed = Signal(int)
 
     def __init__(self, *, large: bool = False) -> None:
-        super().__init__(accessibleName="Style photos", mouseTracking=True)
+        super().__init__()
+        self.setAccessibleName("Style photos")
+        self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus if large else Qt.FocusPolicy.TabFocus)
         self.photos: Sequence[StylePhoto] = ()
         self._large, self._applied, self._busy = large, False, False

@@ -14,10 +14,11 @@ from neuralpreset_app.color.looks import Look, StyleLook
 from neuralpreset_app.color.picture import Picture, Region
 from neuralpreset_app.editing.changes import with_look
 from neuralpreset_app.editing.style import content_region, style_look
+from neuralpreset_app.editing.viewport import Viewport
 from neuralpreset_app.editing.worker import Lane, Request
 from neuralpreset_app.errors import UserError
 from neuralpreset_app.formats.photo import decode_photo, read_photo
-from neuralpreset_app.formats.resize import fitted_size, flattened, resized
+from neuralpreset_app.formats.resize import flattened
 from neuralpreset_app.gui.dialogs import PHOTO_FILTER, choose_files
 from neuralpreset_app.gui.display import Display, to_picture
 from neuralpreset_app.gui.drops import Cargo, picture_in
@@ -25,7 +26,8 @@ from neuralpreset_app.gui.studio import Studio
 from neuralpreset_app.gui.style_well import StylePhoto, StyleWell
 
 MOST_STYLE_PHOTOS = 12
-_SHOWN_EDGE = 1600
+_KEPT_EDGE = 1600
+_MOST_IN_FULL = 3
 _REMEMBERED = 4
 
 Source = Path | bytes | QImage | StylePhoto
@@ -141,13 +143,17 @@ class Styles(QObject):
 
 
 def _learn(sources: Sequence[Source], display: Display) -> tuple[Photos, StyleLook]:
-    photos = tuple(_style_photo(source, display) for source in sources)
-    return photos, style_look(
-        [photo.picture for photo in photos], [photo.chosen for photo in photos]
-    )
+    """A few photos are learned from in full, as on the command line; many would not fit memory."""
+    photos = [_style_photo(source, display, len(sources) <= _MOST_IN_FULL) for source in sources]
+    look = style_look([photo.picture for photo in photos], [photo.chosen for photo in photos])
+    return tuple(replace(photo, picture=_reduced(photo.picture)) for photo in photos), look
 
 
-def _style_photo(source: Source, display: Display) -> StylePhoto:
+def _reduced(picture: Picture) -> Picture:
+    return Viewport((_KEPT_EDGE, _KEPT_EDGE)).cut(picture)[0]
+
+
+def _style_photo(source: Source, display: Display, in_full: bool) -> StylePhoto:
     if isinstance(source, StylePhoto):
         return source
     name = source.stem if isinstance(source, Path) else "Pasted style"
@@ -159,9 +165,7 @@ def _style_photo(source: Source, display: Display) -> StylePhoto:
         raise UserError("The pasted picture is empty.")
     else:
         picture = to_picture(source)
-    height, width = picture.pixels.shape[:2]
-    small = resized(
-        Picture(convert(picture), alpha=picture.alpha), fitted_size((width, height), _SHOWN_EDGE)
-    )
-    image = display.from_srgb(flattened(small.pixels.copy(), small.alpha))
+    small = _reduced(picture)
+    image = display.from_srgb(flattened(convert(small).copy(), small.alpha))
+    picture = picture if in_full else small
     return StylePhoto(name, picture, image, content_region(picture))

@@ -44,7 +44,9 @@ class Tiles(QListView):
     resized = Signal()
 
     def __init__(self, name: str, model: QStringListModel, *, wrap: bool) -> None:
-        super().__init__(accessibleName=name, mouseTracking=True, uniformItemSizes=True)
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
         self.empty_text = ""
         self._exposed = range(0)
         self.setModel(model)

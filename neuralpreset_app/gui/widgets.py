@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 from superqt import QElidingLabel, QToggleSwitch
+from superqt.switch import QStyleOptionToggleSwitch
 
 from neuralpreset_app.gui import theme
 
@@ -30,7 +31,8 @@ _ARROWS = {Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down}
 
 
 def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
-    widget = QLabel(text, objectName=style, textFormat=Qt.TextFormat.PlainText)
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText)
+    widget.setObjectName(style)
     widget.setWordWrap(wrap)
     return widget
 
@@ -55,7 +57,8 @@ def counted(number: int, noun: str) -> str:
 
 def button(action: QAction, style: str = "") -> QToolButton:
     """A bare icon, or with a style of `labeled`, `filled` or `primary` the action's short text."""
-    widget = QToolButton(objectName=style)
+    widget = QToolButton()
+    widget.setObjectName(style)
     widget.setDefaultAction(action)
     widget.setAccessibleName(action.text().replace("&", "").rstrip("…"))
     widget.setIconSize(QSize(18, 18))
@@ -86,7 +89,9 @@ class Choice(QComboBox):
     """A drop-down list of (text, value) pairs."""
 
     def __init__(self, name: str, choices: dict[str, object] | None = None) -> None:
-        super().__init__(accessibleName=name, toolTip=name, maxVisibleItems=16)
+        super().__init__(maxVisibleItems=16)
+        self.setAccessibleName(name)
+        self.setToolTip(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setView(QListView())
         for text, value in (choices or {}).items():
@@ -116,10 +121,16 @@ class Switch(QToggleSwitch):
         }.items():
             self.setProperty(name, value)
         self.setChecked(False)
+        self.setFixedHeight(20)
 
-    def drawHandle(
-        self, painter: QPainter, rect: QRectF, option: QToggleSwitch.StyleOption
-    ) -> None:
+    def initStyleOption(self, option: QStyleOptionToggleSwitch) -> None:
+        super().initStyleOption(option)
+        option.margin = 0  # superqt moves the switch down by it, off the line of its text.
+
+    def drawText(self, painter: QPainter, rect: QRectF, option: QStyleOptionToggleSwitch) -> None:
+        super().drawText(painter, rect.translated(4, 0), option)
+
+    def drawHandle(self, painter: QPainter, rect: QRectF, option: QStyleOptionToggleSwitch) -> None:
         option.handle_color = QColor(theme.BRIGHT if self.isEnabled() else theme.FAINT)
         super().drawHandle(painter, rect, option)
         if self.hasFocus():
@@ -129,7 +140,8 @@ class Switch(QToggleSwitch):
 
 
 def rule() -> QFrame:
-    line = QFrame(objectName="rule")
+    line = QFrame()
+    line.setObjectName("rule")
     line.setFixedHeight(1)
     return line
 
@@ -143,7 +155,8 @@ def column(*parts: Part, spacing: int = 6, margins: tuple[int, int] = (0, 0)) ->
 
 
 def boxed(layout: QLayout, style: str = "") -> QFrame:
-    frame = QFrame(objectName=style)
+    frame = QFrame()
+    frame.setObjectName(style)
     frame.setLayout(layout)
     return frame
 

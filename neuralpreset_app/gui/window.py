@@ -1,10 +1,10 @@
 """The window: it puts the parts together, and routes drops and closing to them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -13,18 +13,18 @@ from PySide6.QtGui import (
     QDropEvent,
     QKeyEvent,
 )
-from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter
 
-from neuralpreset_app.editing.presets import HALD_SUFFIXES, PRESET_SUFFIXES
-from neuralpreset_app.formats.folders import PHOTO_SUFFIXES
+from neuralpreset_app.editing.presets import PRESET_SUFFIXES
 from neuralpreset_app.gui.actions import Needs
 from neuralpreset_app.gui.bars import Header, PhotoBar
 from neuralpreset_app.gui.canvas import Canvas
 from neuralpreset_app.gui.culling import Culling
 from neuralpreset_app.gui.dialogs import ask
-from neuralpreset_app.gui.drops import Cargo, DropOverlay, Zone
+from neuralpreset_app.gui.drops import DropOverlay
 from neuralpreset_app.gui.exporting import Exporting
 from neuralpreset_app.gui.help import Welcome, show_about, show_shortcuts
+from neuralpreset_app.gui.intake import Intake
 from neuralpreset_app.gui.opening import Opening
 from neuralpreset_app.gui.panel import Panel
 from neuralpreset_app.gui.preferences import Preferences
@@ -44,7 +44,9 @@ TITLE = "Neural Preset"
 
 class Window(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
-        super().__init__(windowTitle=TITLE, acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle(TITLE)
+        self.setAcceptDrops(True)
         self.studio = studio = Studio(self, preferences)
         self.session, actions = studio.session, studio.actions
         self._closing = False
@@ -63,6 +65,7 @@ class Window(QMainWindow):
         self.reviewing.ready.connect(partial(self.stage.show_grid, True))
         self.exporting.running_changed.connect(self.finisher.pause)
         self.presets.wall.search.returnPressed.connect(self.stage.focus_photos)
+        self.presets.wall.tiles.chosen.connect(self._leave_search)
         session = self.session
         for changed in (
             session.moved,
@@ -79,7 +82,6 @@ class Window(QMainWindow):
                 "quit": self.close,
                 "undo": session.undo,
                 "redo": session.redo,
-                "paste": self._paste,
                 "cancel": self._put_away,
                 "full_screen": lambda: self.setWindowState(
                     self.windowState() ^ Qt.WindowState.WindowFullScreen
@@ -133,6 +135,9 @@ class Window(QMainWindow):
         self._columns.setStretchFactor(1, 1)
         self.setCentralWidget(boxed(column(self.header, self._columns, spacing=0)))
         self.overlay = DropOverlay(self)
+        self._intake = Intake(
+            studio, self.overlay, self.stage, self.styles, self.presets, self.start
+        )
         chain_tabs(self.header, left, self.stage, right)
 
         room = self.screen().availableGeometry().size()
@@ -181,6 +186,11 @@ class Window(QMainWindow):
         for side in self._sides:
             side.setVisible(not hidden)
 
+    def _leave_search(self) -> None:
+        """Or the P that is meant to pick the photo would be typed into it."""
+        if self.presets.wall.search.hasFocus():
+            self.stage.focus_photos()
+
     def _put_away(self) -> None:
         if self.studio.actions["eyedropper"].isChecked():
             self.studio.actions["eyedropper"].setChecked(False)
@@ -188,82 +198,17 @@ class Window(QMainWindow):
             self.studio.notices.dismiss()
         self.stage.focus_photos()
 
-    def _paste(self) -> None:
-        data = QApplication.clipboard().mimeData()
-        if data and Cargo.of(data) != Cargo():
-            self._zones(Cargo.of(data))[0].take(data)
-        else:
-            self.studio.notices.tell(
-                "There is no picture to paste. Copy one in a browser or a file manager."
-            )
-
-    def _zones(self, cargo: Cargo) -> list[Zone]:
-        """What may be done with a drop, the likeliest first. Only names are looked at, no file."""
-
-        def over(widget: QWidget) -> QRectF:
-            return (
-                QRectF(QRect(widget.mapTo(self, QPoint()), widget.size()))
-                if widget.isVisible()
-                else QRectF()
-            )
-
-        def with_paths(take: Callable[[Sequence[Path]], None]) -> Callable[[QMimeData], None]:
-            return lambda _: take(cargo.paths)
-
-        stage, suffixes = self.stage, {path.suffix.lower() for path in cargo.paths}
-        opening = partial(
-            Zone, icon="folder-open-outline", title="Open to edit", take=with_paths(self.start)
-        )
-        adding = partial(
-            Zone,
-            icon="tray-arrow-down",
-            title="Add to presets",
-            take=with_paths(self.presets.install),
-        )
-        styling = partial(
-            Zone, icon="palette-swatch-outline", title="Use as the style", take=self.styles.take
-        )
-        if suffixes and suffixes <= set(PRESET_SUFFIXES):
-            return [adding(over(self._columns))]
-        well = over(self.styles.well)
-        zones = [styling(well)]
-        if self.styles.photos:
-            more = well.adjusted(well.width() * 0.6, 0, 0, 0)
-            zones = [
-                styling(well.adjusted(0, 0, -more.width(), 0)),
-                Zone(more, "plus", "Add to it", partial(self.styles.take, add=True)),
-            ]
-        if not cargo.paths:
-            return [styling(over(stage)), *zones]
-        if not suffixes <= PHOTO_SUFFIXES:
-            return [opening(over(stage)), adding(over(self.presets.wall)), *zones]
-        if suffixes <= set(HALD_SUFFIXES):
-            zones.append(adding(over(self.presets.wall), title="Add as a HaldCLUT preset"))
-        if stage.filmstrip.isVisible():
-            return [styling(over(stage.pages)), opening(over(stage.filmstrip)), *zones]
-        return [opening(over(stage)), *zones]
-
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        cargo = Cargo.of(event.mimeData())
-        if cargo != Cargo() and event.source() is None:
-            self.overlay.offer(self._zones(cargo))
-            self.dragMoveEvent(event)
+        self._intake.enter(event)
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        if self.overlay.point_at(event.position()):
-            # Never the proposed action: a "move" would have the file manager delete the photo.
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
+        self._intake.move(event)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
         self.overlay.offer([])
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if zone := self.overlay.point_at(event.position()):
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
-            zone.take(event.mimeData())
-        self.overlay.offer([])
+        self._intake.drop(event)
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         # Any key: where a backslash needs AltGr, its release may arrive under another name.

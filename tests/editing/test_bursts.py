@@ -71,7 +71,6 @@ def test_nothing_flickers_when_a_red_dress_enters(tmp_path, name, auto):
         deltaE_ciede2000(beside_the_dress(second, Frame(follower, saved, follows)), wanted).mean()
         for follows in (leader, None)
     )
-    print(shared, alone)
     assert shared < min(1, alone)
 
 

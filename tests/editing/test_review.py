@@ -32,6 +32,9 @@ def test_three_lights_are_found_and_five_spoiled_frames_come_first(tmp_path, min
     found = [set(group.photos) - set(spoiled) for group in result.groups]
     assert found == [set(group) - set(spoiled) for group in groups]
     assert set(spoiled) <= set(list(result.findings)[:10])
+    if not preset:  # A look takes part of each fault away, and so changes what is left to name.
+        said = {reason for photo in spoiled for reason in result.findings[photo].reasons}
+        assert {f"{fault} than its group" for fault in ("Darker", "Brighter", "Greener")} <= said
 
 
 @pytest.mark.parametrize(
