@@ -1,5 +1,6 @@
 """Find the same spots in two versions of a photo that may differ in size, crop and rotation."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -22,6 +23,8 @@ class Overlay(NamedTuple):
     after: Colors
     covered: NDArray[np.bool_]
     """Where both have pixels."""
+    sharper: Colors | None = None
+    """The before at a larger size, if there is one that shows the same frame."""
 
     @property
     def likeness(self) -> float:
@@ -33,7 +36,8 @@ class Overlay(NamedTuple):
 def overlay(before: Picture, after: Picture) -> Overlay:
     first, second = (p.space.to_srgb(_reduced(p)) for p in (before, after))
     size = min(first.shape[1], second.shape[1]), min(first.shape[0], second.shape[0])
-    plain = Overlay(_resized(first, size), _resized(second, size), np.ones(size[::-1], bool))
+    whole, sharper = np.ones(size[::-1], bool), first if first.shape[1] > size[0] else None
+    plain = Overlay(resized(first, size), resized(second, size), whole, sharper)
     if plain.likeness > _ALIGNED or (moved := _by_landmarks(first, second)) is None:
         return plain
     return max(plain, moved, key=lambda candidate: candidate.likeness)
@@ -47,7 +51,7 @@ def _reduced(picture: Picture) -> Colors:
     return shrink(cv2.resize(picture.pixels, size, interpolation=cv2.INTER_AREA), _EDGE)
 
 
-def _resized(colors: Colors, size: tuple[int, int]) -> Colors:
+def resized(colors: Colors, size: Sequence[int]) -> Colors:
     return np.asarray(cv2.resize(colors, size, interpolation=cv2.INTER_AREA), np.float32)
 
 
@@ -88,7 +92,7 @@ def _scaled(colors: Colors, scale: float) -> tuple[Colors, NDArray[np.float64]]:
     new = np.maximum(1, np.rint(old * scale).astype(int))
     x, y = new / old
     matrix = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
-    return _resized(colors, (new[0], new[1])), matrix
+    return resized(colors, (new[0], new[1])), matrix
 
 
 def _grey(colors: Colors) -> Colors:

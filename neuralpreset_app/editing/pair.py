@@ -8,7 +8,7 @@ import numpy as np
 from neuralpreset_app.color.looks import Lut, TableLook
 from neuralpreset_app.color.picture import Colors, Picture
 from neuralpreset_app.color.table import lattice
-from neuralpreset_app.editing.align import overlay
+from neuralpreset_app.editing.align import overlay, resized
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Edit
 from neuralpreset_app.editing.engine import Engine
@@ -22,6 +22,7 @@ _UNCHANGED = TableLook(Lut(lattice(2)))
 _LEAST_LIKENESS = 0.35
 _LEAST_CONTRAST = 0.01
 _EDGE = 0.04
+_EXACT_PSNR, _SHARPENINGS = 45.0, 2
 
 
 class PairFit(NamedTuple):
@@ -37,16 +38,18 @@ def learn_pair(engine: Engine, before: Picture, after: Picture, *, adapt: bool =
     its repair of this one exposure. Raises UserError for two different photos.
     """
     pair = overlay(before, after)
-    source, wanted = pair.before[pair.covered], pair.after[pair.covered]
-    if source.std(0).max() < _LEAST_CONTRAST:
+    if pair.before[pair.covered].std(0).max() < _LEAST_CONTRAST:
         raise UserError("The before is all one colour, so it cannot show what the edit does.")
+    normalizing = _UNCHANGED.lut
     if adapt:
-        normalizing = engine.table(engine.grade(analyze(before), Edit(_UNCHANGED)))
-        source = Lut(normalizing.values).apply(source)
+        normalizing = Lut(engine.table(engine.grade(analyze(before), Edit(_UNCHANGED))).values)
+    source, wanted = normalizing.apply(pair.before[pair.covered]), pair.after[pair.covered]
     weights, radius = _flatness(pair.before)[pair.covered], _radius(pair.after)[pair.covered]
-    lut = fit_lut(source, wanted / vignette_gain(source, wanted, weights, radius), weights)
-    error = np.square(lut.apply(source).clip(0, 1) - wanted.clip(0, 1)).mean()
-    psnr = float(-10 * np.log10(error + 1e-10))
+    vignette = vignette_gain(source, wanted, weights, radius)
+    lut = fit_lut(source, wanted / vignette, weights)
+    psnr = _psnr(lut.apply(source), wanted)
+    if pair.sharper is not None and (vignette == 1).all() and CLOSE_PSNR < psnr < _EXACT_PSNR:
+        lut, psnr = _sharpened(lut, normalizing.apply(pair.sharper), pair.after)
     # A test chart of gradients has no detail to compare, but then it fits.
     if psnr < CLOSE_PSNR and pair.likeness < _LEAST_LIKENESS:
         raise UserError(
@@ -54,6 +57,23 @@ def learn_pair(engine: Engine, before: Picture, after: Picture, *, adapt: bool =
             "photo, use it as a style."
         )
     return PairFit(TableLook(lut, adapt), psnr)
+
+
+def _sharpened(lut: Lut, source: Colors, after: Colors) -> tuple[Lut, float]:
+    """A small after holds means of edited colours, and a harsh look makes those differ from the
+    edited means. So edit first, reduce second, and hand what is missing back to the fine pixels."""
+    small, large = after.shape[1::-1], source.shape[1::-1]
+    edited = lut.apply(source).clip(0, 1)
+    for _ in range(_SHARPENINGS):
+        wanted = edited + cv2.resize(after - resized(edited, small), large)
+        weights = np.ones(large[0] * large[1], np.float32)
+        lut = fit_lut(source.reshape(-1, 3), wanted.reshape(-1, 3), weights)
+        edited = lut.apply(source).clip(0, 1)
+    return lut, _psnr(resized(edited, small), after)
+
+
+def _psnr(result: Colors, wanted: Colors) -> float:
+    return float(-10 * np.log10(np.square(result.clip(0, 1) - wanted.clip(0, 1)).mean() + 1e-10))
 
 
 def _flatness(colors: Colors) -> Colors:

@@ -17,7 +17,7 @@ from neuralpreset_app.color.srgb import LUMA
 from neuralpreset_app.color.table import lattice
 from neuralpreset_app.models.dncm import dncm
 
-_K, _STEPS, _ROUNDS, _SIZE, _PROBES = 16, 200, 12, 33, 7
+_K, _STEPS, _ROUNDS, _SIZE, _PROBES = 16, 200, 24, 33, 7
 _RIDGE, _SMOOTHNESS, _PULL, _DAMPING = 5e-4, 1e-2, 3e-3, 3e-5
 """What holds each stage to the one before. Chosen by the error on photos outside the pair."""
 _CLEAN = 0.005
@@ -136,7 +136,7 @@ def _fit_dncm(pairs: _Pairs, plain_grade: Colors) -> Colors:
 def _fit_nodes(pairs: _Pairs, cube: Colors) -> Colors:
     """DNCM is smooth, while a real edit has corners, such as where it clips."""
     weights, after = pairs.weights[:, None], torch.tensor(pairs.after)
-    support = _spread(pairs.before, weights) + _DAMPING * pairs.doubt**3
+    support = _spread(pairs.before, weights) + _DAMPING * max(1, pairs.doubt / 2) ** 4
     for _ in range(_ROUNDS):
         missing = _shortfall(torch.tensor(Lut(cube).apply(pairs.before)), after).numpy()
         cube = cube + _spread(pairs.before, missing * weights) / support

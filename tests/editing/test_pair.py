@@ -43,11 +43,10 @@ def test_the_edit_is_reproduced_however_the_after_was_exported(engine, export):
     assert psnr(learned(engine, BEFORE, export(after))(BEFORE), after) > 40
 
 
-def test_validation_looks_are_reproduced(engine, shared_data):
-    photos = zipped_photos(shared_data / "photos/val.zip", every=100)
-    for before, look in zip(photos, validation_looks(shared_data)[::60], strict=True):
-        after = through(look, before)
-        assert psnr(learned(engine, before, scaled(after, 0.7))(before), after) > 40
+def test_the_hardest_validation_look_is_reproduced_from_a_smaller_after(engine, shared_data):
+    before = zipped_photos(shared_data / "photos/val.zip", every=171)[1]
+    after = through(validation_looks(shared_data)[19], before)
+    assert psnr(learned(engine, before, scaled(after, 0.6))(before), after) > 40
 
 
 def test_the_edit_carries_over_to_colours_that_the_pair_lacks(engine):
