@@ -144,7 +144,7 @@ def look_up_rows(
                 _light(colors, count, gain[0], gain[1])
             _locate(colors, count, len(nodes), corners, weights)
             for i in range(count):
-                _blend(nodes, corners, weights, colors, i)
+                _blend(nodes, corners, weights, colors, i)  # type: ignore[call-arg]
             written = target[row, 3 * start :]
             for i in range(3 * count):
                 written[i] = _clamp(colors[i], _ONE) * white + rounding

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neuralpreset_app.color.srgb import Values, to_linear
+from neuralpreset_app.color.srgb import Values, like, to_linear
 
 _XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
 _RELATIVE_XYZ = (_XYZ / _XYZ.sum(1, keepdims=True)).T
@@ -12,14 +12,7 @@ _KNEE = (6 / 29) ** 3
 
 def to_lab(colors: Values) -> Values:
     """(..., 3) extended sRGB to L* (0 to 100), a* and b*."""
-    xyz = _times(to_linear(colors), _RELATIVE_XYZ)
+    xyz = to_linear(colors) @ like(_RELATIVE_XYZ, colors)
     above = xyz.clip(_KNEE, None)
-    lab: Values = _times(above ** (1 / 3) + (xyz - above) * (841 / 108) - 4 / 29, _OPPONENTS)
+    lab: Values = (above ** (1 / 3) + (xyz - above) * (841 / 108) - 4 / 29) @ like(_OPPONENTS, xyz)
     return lab
-
-
-def _times(values: Values, matrix: np.ndarray) -> Values:
-    product: Values = values @ (
-        matrix.astype(values.dtype) if isinstance(values, np.ndarray) else values.new_tensor(matrix)
-    )
-    return product

@@ -19,6 +19,13 @@ _ENCODED_KNEE = 0.04045
 _LINEAR_KNEE = _ENCODED_KNEE / 12.92
 
 
+def like(constants: NDArray[Any], values: Values) -> Values:
+    """`constants` in the library, type and device of `values`."""
+    if isinstance(values, np.ndarray):
+        return constants.astype(values.dtype)
+    return values.new_tensor(constants)
+
+
 def to_linear(encoded: Values) -> Values:
     """sRGB values to linear light, where white is 1."""
     size = abs(encoded).clip(_ENCODED_KNEE, None)

@@ -35,7 +35,7 @@ def color_sample(thumbnail: Colors, count: int = SAMPLED) -> Colors:
     """(count, 3) colours from fixed, evenly spread places (Roberts' R2 sequence)."""
     places = np.outer(np.arange(count), EVEN_STEPS) % 1 * thumbnail.shape[:2]
     rows, columns = places.astype(np.intp).T
-    return thumbnail[rows, columns]
+    return np.asarray(thumbnail[rows, columns])
 
 
 def shrink(pixels: Pixels, long_edge: int) -> Colors:

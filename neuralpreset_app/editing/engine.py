@@ -96,7 +96,7 @@ class Engine:
         kept, correction = kept or Grade(edit), edit.correction
         estimate = kept.estimate
         if correction.auto and not (estimate and estimate.weights == str(correction.weights or "")):
-            estimate = analysis and self._estimate(analysis, correction.weights)
+            estimate = self._estimate(analysis, correction.weights) if analysis else None
         gain = kept.gain if kept.edit.correction == correction else None
         if gain is None and analysis:
             gain = gain_map(analysis.encoded, estimate, correction)

@@ -1,13 +1,14 @@
 """What comes after sDNCM: skin, monochrome, the amounts, and soft ends.
 
 Colours here are planes, (3, n) extended sRGB, on which NumPy is several times as fast. Each step
-is smooth, so that a table can follow it, and leaves alone a colour that the look has not moved.
+is smooth, so that a table can follow it, and leaves alone a colour that the look has not moved. The
+steps that take `Values` run on tensors too, because the model is trained through them.
 """
 
 import numpy as np
 
 from neuralpreset_app.color.picture import Colors
-from neuralpreset_app.color.srgb import LUMA
+from neuralpreset_app.color.srgb import LUMA, Values, like
 from neuralpreset_app.editing.edit import DEFAULT_PALETTE, Edit
 
 _SKIN = np.array([0.78, 0.59, 0.47], np.float32)
@@ -30,38 +31,42 @@ _TO_OPPONENTS = _opponent_axes()
 _FROM_OPPONENTS = np.linalg.inv(_TO_OPPONENTS)
 
 
-def skin_likeness(neutral: Colors) -> Colors:
+def skin_likeness(neutral: Values) -> Values:
     """(n,) from 0 to 1, for every complexion. Its flanks are wide, or faces would turn blotchy."""
-    luma, along, across = _TO_OPPONENTS @ neutral
+    luma, along, across = like(_TO_OPPONENTS, neutral) @ neutral
     # Very dark and very pale skin is nearly grey.
     usual = 0.03 + 0.27 * (luma * (1 - luma)).clip(0, None)
     warm = _smoothstep(along / usual)
-    aside = np.square(across / (0.6 * along.clip(0, None) + 0.03))
-    vivid = _smoothstep((along - 0.25 - 0.1 * luma) / 0.3)
-    likeness: Colors = warm * (1 - vivid) / (1 + aside * aside * aside)
+    aside = (across / (0.5 * along.clip(0, None) + 0.025)) ** 2
+    vivid = _smoothstep((along - 0.22 - 0.12 * luma) / 0.25)
+    likeness: Values = warm * (1 - vivid) / (1 + aside * aside * aside)
     return likeness
 
 
-def hold_skin(styled: Colors, neutral: Colors, likeness: Colors, palette: float) -> Colors:
-    """Keep skin near its lightness and hue in the neutral photo; less so as palette nears 1."""
-    hold = likeness * np.float32(1 - _smoothstep(np.array((palette - DEFAULT_PALETTE) / 0.7)))
-    wanted, kept = _TO_OPPONENTS @ styled, _TO_OPPONENTS @ neutral
+def protection(palette: Values) -> Values:
+    """How much of the hold on skin is left: all up to the default palette, none near 1."""
+    left: Values = 1 - _smoothstep((palette - DEFAULT_PALETTE) / 0.7)
+    return left
+
+
+def hold_skin(styled: Values, neutral: Values, hold: Values) -> Values:
+    """Keep colours near their lightness and hue in the neutral photo, each by its (n,) `hold`."""
+    wanted, kept = (like(_TO_OPPONENTS, styled) @ colors for colors in (styled, neutral))
     lift = wanted[0] - kept[0]
-    length = np.sqrt(np.square(kept[1]) + np.square(kept[2]) + 0.015**2)
+    length = (kept[1] ** 2 + kept[2] ** 2 + 0.015**2) ** 0.5
     cosine, sine = kept[1] / length, kept[2] / length
     chroma, turn = cosine * wanted[1] + sine * wanted[2], cosine * wanted[2] - sine * wanted[1]
     # Skin may lose some of its colour, but must not go grey.
     paler = (length - chroma - 0.015).clip(0, None)
-    restored = paler - _limit(paler, 0.45 * length)
-    turned_back = (
-        _limit(turn, _SKIN_TURN * np.minimum(chroma + restored, length).clip(0.01, None)) - turn
+    lost = _limit(paler, 0.45 * length)
+    restored, turned_back = paler - lost, _limit(turn, _SKIN_TURN * (length - lost)) - turn
+    to_luma, to_along, to_across = like(_FROM_OPPONENTS, styled).T[..., None]
+    held: Values = (
+        styled
+        + to_luma * (hold * (_limit(lift, _SKIN_LUMA) - lift))
+        + to_along * (hold * (cosine * restored - sine * turned_back))
+        + to_across * (hold * (sine * restored + cosine * turned_back))
     )
-    excess = [
-        _limit(lift, _SKIN_LUMA) - lift,
-        cosine * restored - sine * turned_back,
-        sine * restored + cosine * turned_back,
-    ]
-    held: Colors = styled + _FROM_OPPONENTS @ (np.array(excess, np.float32) * hold)
     return held
 
 
@@ -69,8 +74,7 @@ def toned(styled: Colors, toning: Colors) -> Colors:
     """The lightness of `styled`, with a monochrome style's colour for that lightness."""
     luma, greys = LUMA @ styled, np.linspace(0, 1, len(toning))
     tint = [np.interp(luma, greys, channel) for channel in toning.T] if toning.any() else [[0]] * 3
-    monochrome: Colors = luma + np.array(tint, np.float32)
-    return monochrome
+    return np.asarray(luma + np.array(tint, np.float32), np.float32)
 
 
 def blend(photo: Colors, styled: Colors, edit: Edit, *, monochrome: bool, soft: bool) -> Colors:
@@ -86,24 +90,23 @@ def blend(photo: Colors, styled: Colors, edit: Edit, *, monochrome: bool, soft: 
     return roll_off(photo, result) if soft else result
 
 
-def roll_off(before: Colors, after: Colors) -> Colors:
+def roll_off(before: Values, after: Values) -> Values:
     """`after`, eased where it would push a channel into white or black."""
-    change = after - before
-    above = 1 - before
+    change, above = after - before, 1 - before
     # The last few levels below white get hardly any room, or rounding would clip them.
-    above *= above * above / (above * above + _SHOULDER**2)
-    room = _ROOM * np.where(change > 0, above, before).clip(1e-4, None)
-    eased: Colors = before + _limit(change, room)
+    above = above * (above**2 / (above**2 + _SHOULDER**2))
+    room = _ROOM * (before + (change > 0) * (above - before)).clip(1e-4, None)
+    eased: Values = before + _limit(change, room)
     return eased
 
 
-def _limit(change: Colors, most: Colors | float) -> Colors:
+def _limit(change: Values, most: Values | float) -> Values:
     """Nearly the change itself while it is small, and never as much as `most`."""
-    limited: Colors = change / np.sqrt(np.sqrt(1 + np.square(np.square(change / most))))
+    limited: Values = change / ((1 + ((change / most) ** 2) ** 2) ** 0.5) ** 0.5
     return limited
 
 
-def _smoothstep(values: Colors) -> Colors:
+def _smoothstep(values: Values) -> Values:
     within = values.clip(0, 1)
-    eased: Colors = within * within * (3 - 2 * within)
+    eased: Values = within * within * (3 - 2 * within)
     return eased

@@ -78,7 +78,8 @@ def _with_style(normalized: Normalized, grade: Grade) -> Colors:
     z = normalized.neutral + edit.palette * (normalized.full - normalized.neutral)
     styled = _map(z, stylization.map)
     if edit.protect_skin:
-        styled = finishing.hold_skin(styled, normalized.gentle, normalized.skin, edit.palette)
+        hold = normalized.skin * finishing.protection(np.array([edit.palette], np.float32))
+        styled = finishing.hold_skin(styled, normalized.gentle, hold)
     styled = photo + stylization.reach * (styled - photo)
     if stylization.toning is not None:
         styled = finishing.toned(styled, stylization.toning)

@@ -121,13 +121,13 @@ def _tone_bands(axes: Floats, out: Floats) -> None:
     """From shadows to highlights: the mean and spread of colour, and the tint of the greyest."""
     sums = np.zeros((_BANDS, 9), np.float32)
     for i in range(axes.shape[1]):
-        band, above = _between(axes[0, i], _BANDS)
+        lower, above = _between(axes[0, i], _BANDS)
         u, v = axes[7, i] - np.float32(0.5), axes[8, i] - np.float32(0.5)
         greyness = np.float32(1) / (np.float32(1) + np.float32(150) * (u * u + v * v))
         terms = np.float32(1), u, v, u * u, v * v, u * v, greyness, greyness * u, greyness * v
         for j in range(9):
-            sums[band, j] += terms[j] - terms[j] * above
-            sums[band + 1, j] += terms[j] * above
+            sums[lower, j] += terms[j] - terms[j] * above
+            sums[lower + 1, j] += terms[j] * above
     few = axes.shape[1] / 2000
     for band in range(_BANDS):
         mean = sums[band] / (sums[band, 0] + few)
@@ -143,13 +143,13 @@ def _hue_sectors(axes: Floats, out: Floats) -> None:
     """Around the hue circle: how much colour there is, how light, and how pure it gets."""
     sums = np.zeros((_SECTORS + 1, 5), np.float32)
     for i in range(axes.shape[1]):
-        sector, beyond = _between(axes[13, i], _SECTORS + 1)
+        first, beyond = _between(axes[13, i], _SECTORS + 1)
         luma, chroma = axes[0, i], axes[6, i]
         weight = chroma * chroma
         terms = np.float32(1), luma, chroma, axes[5, i], weight * weight
         for j in range(5):
-            sums[sector, j] += terms[j] * (weight - weight * beyond)
-            sums[sector + 1, j] += terms[j] * (weight * beyond)
+            sums[first, j] += terms[j] * (weight - weight * beyond)
+            sums[first + 1, j] += terms[j] * (weight * beyond)
     sums[0] += sums[_SECTORS]
     few = axes.shape[1] * 1e-5
     for sector in range(_SECTORS):

@@ -17,7 +17,7 @@ WIDTH = 384
 _COMPONENTS = 384
 _COMPARED = 96
 _CURVE_POINTS = 9
-_MATRIX_SCALE = 0.15
+_MATRIX_SCALE = 0.05
 
 
 class Residual(nn.Module):
@@ -69,7 +69,7 @@ class Matrices(nn.Linear):
         nn.init.zeros_(self.bias)
 
     def forward(self, state: Tensor) -> Tensor:
-        return (super().forward(state) * (_MATRIX_SCALE / 3)).unflatten(-1, self.shape)
+        return torch.unflatten(super().forward(state) * _MATRIX_SCALE, -1, self.shape)
 
 
 class Matcher(nn.Module):
@@ -109,7 +109,7 @@ def _matching_curves(photo: Tensor, style: Tensor) -> Tensor:
     points = torch.linspace(0, 1, _CURVE_POINTS, device=own.device)[:, None]
     nearness = 1 / (1 + ((own[..., None, :] - points) / 0.07).square()).square()
     moves = (nearness * (wanted - own)[..., None, :]).sum(-1) / nearness.sum(-1)
-    return 10 * moves.flatten(-2)
+    return torch.flatten(10 * moves, -2)
 
 
 class TransferModel(nn.Module):

@@ -1,6 +1,6 @@
 """Weights as safetensors, which hold numbers and text and can run no code."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import torch
@@ -28,7 +28,10 @@ def pack_weights(tensors: Mapping[str, Tensor], notes: Mapping[str, str]) -> byt
 
 def choose_device(name: str | None = None) -> torch.device:
     """The named device, or else CUDA, Apple's MPS or the CPU, whichever is there first."""
-    present = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
+    present: dict[str, Callable[[], bool]] = {
+        "cuda": torch.cuda.is_available,
+        "mps": torch.backends.mps.is_available,
+    }
     if name is None:
         name = next((kind for kind, is_there in present.items() if is_there()), "cpu")
     elif name in present and not present[name]():

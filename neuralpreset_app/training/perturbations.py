@@ -15,6 +15,7 @@ from neuralpreset_app.color.table import Table, lattice
 from neuralpreset_app.errors import FileError
 
 _SIZE = 17
+_QUARTER_TURN = np.array([[0, 1, -1], [-1, 0, 1], [1, -1, 0]], np.float32) / np.float32(3**0.5)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Looks:
             look = first + np.float32(rng.uniform(0.1, 0.45)) * (second - third)
         elif kind < 0.5:  # One look's tones with another's colours.
             look = first + ((second - first) @ LUMA)[..., None]
+        elif kind < 0.65:  # Its tints turned a little around the hue circle.
+            look = first + np.float32(rng.normal(0, 0.4)) * ((first - identity) @ _QUARTER_TURN)
         else:
             look = first
         return Table(identity + np.float32(rng.uniform(0.8, 1.15)) * (look - identity))
@@ -61,7 +64,7 @@ def _read_looks(source: Path) -> Colors:
         files = sorted(path for path in source.rglob("*") if path.suffix.lower() == ".cube")
         if not files:
             raise FileError(source, "holds no .cube files")
-        return np.stack([read_cube(path).apply(lattice(_SIZE)).clip(0, 1) for path in files])
+        return np.array([read_cube(path).apply(lattice(_SIZE)).clip(0, 1) for path in files])
     try:
         with np.load(source, allow_pickle=False) as bank:
             tables: Colors = bank["tables"][bank["split"] == "train"] / np.float32(65535)

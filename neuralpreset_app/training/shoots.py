@@ -21,6 +21,7 @@ JUDGED = 96
 """The first so many of them, on which the losses are taken."""
 
 OTHER_SCENE, SAME_SHOOT, SAME_FRAME = range(3)
+Pair = NDArray[np.float64]
 _UNCHANGED = Table(lattice(2))
 
 
@@ -138,7 +139,7 @@ def _intruded(colors: Colors, rng: np.random.Generator) -> Colors:
 
 
 @njit(nogil=True, cache=True, fastmath=True)
-def _sample(photo: Pixels, corner: Colors, size: Colors, start: Colors, mixing: Colors) -> Pixels:
+def _sample(photo: Pixels, corner: Pair, size: Pair, start: Pair, mixing: Colors) -> Pixels:
     """Points of a crop by Roberts' R2 sequence, so that any first few are spread evenly."""
     colors = np.empty((SEEN, 3), np.uint8)
     down, across = start[0], start[1]

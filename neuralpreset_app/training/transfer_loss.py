@@ -8,6 +8,7 @@ from torch import Tensor
 
 from neuralpreset_app.color.lab import to_lab
 from neuralpreset_app.color.srgb import LUMA
+from neuralpreset_app.editing import finishing
 from neuralpreset_app.editing.edit import DEFAULT_PALETTE
 from neuralpreset_app.models.transfer import TransferModel, reach
 from neuralpreset_app.training.shoots import JUDGED, OTHER_SCENE, SAME_FRAME, Shoots
@@ -23,11 +24,11 @@ class Emphasis:
 
     consistency: float = 0.1
     neutrality: float = 0.5
-    palette: float = 0.55
-    mood: float = 0.25
-    spread: float = 0.3
+    palette: float = 0.66
+    mood: float = 0.4
+    spread: float = 0.4
     burst: float = 0.5
-    scenery: float = 0.15
+    scenery: float = 0.12
     skin: float = 0.2
     slope: float = 6.0
 
@@ -46,7 +47,8 @@ def transfer_loss(
     probes = tensor(_draw_probes(count, rng))[:, None].expand(-1, 2, -1, -1)
     takes = torch.cat([tensor(shoots.takes), probes], -2)
     codes = model.encoder(tensor(shoots.statistics))
-    neutral_z, full_z, results = _transfer(model, takes, codes[:, :2], codes[:, 2:], palette)
+    protected = tensor(rng.random(count) < 0.7)
+    neutral_z, full_z, results = _transfer(model, takes, codes, palette, protected)
 
     result = to_lab(results[..., :JUDGED, :])  # (shoot, take, style, colour, 3)
     target, neutral = to_lab(tensor(shoots.target)), to_lab(tensor(shoots.neutral))
@@ -79,13 +81,16 @@ def transfer_loss(
     loss += emphasis.scenery * (scenery * (1 - related[:, 0, 1]) * (1 - palette) ** 2).mean() * 3
 
     caution = tensor(1 + 6 * shoots.is_ungraded) * (1 - palette)
-    on_skin = (wrong * _skin(neutral)[:, None, None]).mean((1, 2, 3))
+    skin = tensor(finishing.skin_likeness(shoots.neutral.reshape(-1, 3).T)).view(count, 1, -1)
+    on_skin = (wrong * skin[:, None]).mean((1, 2, 3))
     loss += emphasis.skin * (caution * on_skin).mean()
 
     off_neutral = _Metric(neutral).distance(to_lab(neutral_z[..., :JUDGED, :]) - neutral[:, None])
-    loss += (
-        emphasis.neutrality * (off_neutral.mean(-1) * tensor(1 + 0.7 * shoots.is_well_shot)).mean()
+    # A photo that is right must be left alone, and its faces and its mood above all.
+    care = 1 + tensor(shoots.is_well_shot)[..., None] * (
+        0.5 + 1.2 * skin + tensor(shoots.mood)[:, None, None]
     )
+    loss += emphasis.neutrality * (care * off_neutral).mean()
     full = full_z[..., :JUDGED, :]
     loss += emphasis.consistency * 100 * (full[:, 0] - full[:, 1]).norm(dim=-1).mean()  # Eq. 5
     # Alone, Eq. 5 is met by a Z that has shrunk to one colour.
@@ -104,15 +109,31 @@ def transfer_loss(
 
 
 def _transfer(
-    model: TransferModel, takes: Tensor, photos: Tensor, styles: Tensor, palette: Tensor
+    model: TransferModel, takes: Tensor, codes: Tensor, palette: Tensor, protected: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """Z at both ends of palette, and each take in each style (Eq. 6)."""
-    neutral, full = model.normalizer(takes[:, :, None], model.normalization(photos)).unbind(2)
-    normalized = neutral + palette[:, None, None, None] * (full - neutral)
-    photos, styles = photos[:, :, None], styles[:, None]
-    matrices = model.matcher(photos, styles, palette[:, None, None].expand(-1, 2, 2))
-    change = model.stylizer(normalized[:, :, None], matrices) - takes[:, :, None]
-    return neutral, full, takes[:, :, None] + reach(photos, styles)[..., None, None] * change
+    """Z at both ends of palette, and each take in each style (Eq. 6), finished as in the editor."""
+    photos, styles = codes[:, :2, None], codes[:, None, 2:]
+    takes = takes[:, :, None]
+    neutral, full = model.normalizer(takes, model.normalization(codes[:, :2])).split(1, 2)
+    normalized = neutral + palette[:, None, None, None, None] * (full - neutral)
+    styled = model.stylizer(
+        normalized, model.matcher(photos, styles, palette[:, None, None].expand(-1, 2, 2))
+    )
+
+    def planes(colors: Tensor) -> Tensor:
+        return colors.expand_as(styled).movedim(-1, 0).flatten(1)
+
+    def for_each_color(values: Tensor) -> Tensor:
+        return values[..., None].expand(styled.shape[:-1]).flatten()
+
+    photo = planes(takes)
+    gentle = finishing.roll_off(photo, planes(neutral.detach()))
+    hold = for_each_color((protected * finishing.protection(palette))[:, None, None])
+    held = finishing.hold_skin(planes(styled), gentle, hold * finishing.skin_likeness(gentle))
+    reached = photo + for_each_color(reach(photos, styles)) * (held - photo)
+    # Where roll-off saturates it passes no gradient, so a little of what it cut off is kept.
+    finished = finishing.roll_off(photo, reached).lerp(reached, 0.15)
+    return neutral[:, :, 0], full[:, :, 0], finished.T.reshape(styled.shape)
 
 
 class _Metric:
@@ -120,25 +141,20 @@ class _Metric:
 
     def __init__(self, lab: Tensor) -> None:
         chroma = lab[..., 1:].norm(dim=-1) + 1e-3
-        self.cosine, self.sine = lab[..., 1] / chroma, lab[..., 2] / chroma
-        self.lightness = 1 / (1 + 0.015 * (lab[..., 0] - 50).abs())
-        self.chroma, self.hue = 1 / (1.1 + 0.045 * chroma), 1 / (1.05 + 0.015 * chroma)
+        cosine, sine = lab[..., 1] / chroma, lab[..., 2] / chroma
+        lightness = 1 / (1 + 0.015 * (lab[..., 0] - 50).abs())
+        along, across = 1 / (1.1 + 0.045 * chroma), 1 / (1.05 + 0.015 * chroma)
         red = 1 + 0.5 / (1 + (chroma / 24) ** 6)
-        zero = torch.zeros_like(chroma)
-        self.rows = [
-            torch.stack([self.lightness, zero, zero], -1),
-            torch.stack([zero, red * self.cosine, self.sine], -1) * self.chroma[..., None],
-            torch.stack([zero, -red * self.sine, self.cosine], -1) * self.hue[..., None],
-        ]
-        self.columns = torch.stack(self.rows, -1).permute(2, 3, 0, 1).contiguous()
+        self.weights = torch.stack(
+            [lightness, red * cosine * along, sine * along, -red * sine * across, cosine * across]
+        )
 
     def distance(self, difference: Tensor) -> Tensor:
         """(shoot, ..., colour, 3) differences to (shoot, ..., colour) distances."""
-        shape = (len(difference), *[1] * (difference.dim() - 3), -1)
+        weights = self.weights.view(5, len(difference), *[1] * (difference.dim() - 3), -1)
         lightness, a, b = difference.unbind(-1)
-        weights = self.columns.view(3, 3, *shape)
-        squares = (lightness * weights[0, 0]) ** 2 + (a * weights[1, 1] + b * weights[2, 1]) ** 2
-        return (squares + (a * weights[1, 2] + b * weights[2, 2]) ** 2 + 0.05).sqrt()
+        chroma, hue = a * weights[1] + b * weights[2], a * weights[3] + b * weights[4]
+        return torch.sqrt((lightness * weights[0]) ** 2 + chroma**2 + hue**2 + 0.05)
 
 
 def _palette_distance(first: Tensor, second: Tensor, axes: Tensor) -> Tensor:
@@ -151,12 +167,6 @@ def _sorted(values: Tensor) -> Tensor:
     if values.device.type != "cpu":
         return values.sort().values
     return values.gather(-1, torch.from_numpy(values.detach().numpy().argsort()))  # Far faster.
-
-
-def _skin(lab: Tensor) -> Tensor:
-    """From 0 to 1: how like skin, of any complexion, each colour is."""
-    hue, chroma = torch.rad2deg(lab[..., 2].atan2(lab[..., 1])), lab[..., 1:].norm(dim=-1)
-    return torch.exp(-(((hue - 52) / 28) ** 4) - ((chroma - 24) / 19) ** 4)
 
 
 def _roughness(probed: Tensor) -> Tensor:

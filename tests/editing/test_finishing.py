@@ -32,7 +32,7 @@ def chroma(pixels):
 def test_skin_is_held_against_a_lift_a_drop_and_a_green_cast(tone, cast):
     skin = to_float(np.uint8(tone))[:, None]
     styled = skin + np.float32(cast)[:, None]
-    held = finishing.hold_skin(styled, skin, finishing.skin_likeness(skin), palette=0.25)
+    held = finishing.hold_skin(styled, skin, finishing.skin_likeness(skin))
     before, after = (np.tile(colors.T, (6, 6, 1)) for colors in (skin, held))
     lightness, hue = safety.complexion_shift(before, after)
     assert lightness < 6
