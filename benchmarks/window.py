@@ -192,9 +192,9 @@ def main() -> None:
 
         os.environ["NEURALPRESET_HOME"] = scratch
         few = make_folder(Path(scratch, "few"), 6, large)
-        seconds = np.median([launch_seconds(few) for _ in range(1 if options.quick else 5)])
+        seconds = np.median([launch_seconds(few) for _ in range(1 if options.quick else 3)])
         print(f"launch to a painted photo ({large[0]}x{large[1]}): {seconds:.2f} s", flush=True)
-        run("switch", few, 6 if options.quick else 20)
+        run("switch", few, 6 if options.quick else 14)
         for number, (count, size, steps) in enumerate(sizes):
             run("folder", make_folder(Path(scratch, str(number)), count, size), steps)
 

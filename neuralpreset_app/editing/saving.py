@@ -55,12 +55,15 @@ class Saver:
         with self._changed:
             return self._recovered.is_set() and not self._unsaved and not self._journaled
 
-    def save(self, edits: Mapping[Path, SavedEdit]) -> None:
-        """Returns at once. What the disk refused earlier is tried again too."""
+    def save(self, edits: Mapping[Path, SavedEdit], *, only_numbers: bool = False) -> None:
+        """Returns at once. What the disk refused earlier is tried again too.
+
+        The journal holds no numbers, so it need not be written again for them.
+        """
         with self._changed:
             self._unsaved.update(self._refused)
             self._unsaved.update(edits)
-            self._refused, self._is_behind = {}, True
+            self._refused, self._is_behind = {}, self._is_behind or not only_numbers
             self._changed.notify()
 
     def read(self, photos: Iterable[Path]) -> list[Record]:

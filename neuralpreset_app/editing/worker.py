@@ -1,6 +1,7 @@
 """Background work for the window: immutable requests, of which the newest wins."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -14,12 +15,13 @@ Result = TypeVar("Result")
 
 
 class Lane(Enum):
-    """A lane runs one request at a time. Slow kinds of work have their own, so that a RAW that
-    takes seconds to decode never stands between a slider and its preview."""
+    """Slow kinds of work have lanes of their own, so that a RAW that takes seconds to decode never
+    stands between a slider and its preview. All but THUMBNAILS run one request at a time."""
 
     RENDER = auto()
     PHOTOS = auto()
     THUMBNAILS = auto()
+    FOLDER = auto()
     FILES = auto()
     CHORES = auto()
     EXPORT = auto()
@@ -57,6 +59,7 @@ class Worker:
         self._threads = [
             threading.Thread(target=self._serve, args=(lane,), name=f"worker-{lane.name.lower()}")
             for lane in Lane
+            for _ in range(min(os.cpu_count() or 1, 4) if lane is Lane.THUMBNAILS else 1)
         ]
         for thread in self._threads:
             thread.daemon = True
@@ -91,7 +94,7 @@ class Worker:
             for lane, wake in self._wake.items():
                 if lane is not Lane.FILES:
                     self._waiting[lane].clear()
-                wake.notify()
+                wake.notify_all()
         for thread in self._threads:
             thread.join()
 

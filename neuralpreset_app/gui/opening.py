@@ -63,7 +63,7 @@ class Opening(QObject):
         self._submit(lambda: _find([copy_samples() / "mountains.jpg"], None))
 
     def _submit(self, find: Callable[[], _Found]) -> None:
-        request = Request(Lane.THUMBNAILS, find, self._start, self._fail, key="open", priority=-3)
+        request = Request(Lane.FOLDER, find, self._start, self._fail, key="open", priority=-3)
         self._studio.worker.submit(request)
 
     def _start(self, found: _Found) -> None:

@@ -78,6 +78,7 @@ class Previews(QObject):
         self._session.edited.connect(self._follow_edit)
         canvas.moved.connect(self._follow_viewport)
         studio.recalibrated.connect(self._render_all)
+        thumbnails.arrived.connect(self._load_models_for_grid)
         studio.loaded.connect(self._render)
         studio.loaded.connect(self._normalize)
         studio.actions.connect({"clipping": self._render})
@@ -135,9 +136,10 @@ class Previews(QObject):
             studio.display,
         )
         done = partial(self._show_stand_in, current)
-        studio.worker.submit(
-            Request(Lane.THUMBNAILS, work, done, lambda _: studio.load_models(), "stand-in", -2)
-        )
+        if not self._session.in_grid:
+            studio.worker.submit(
+                Request(Lane.THUMBNAILS, work, done, lambda _: studio.load_models(), "stand-in", -2)
+            )
         decode = partial(studio.lightbox.open, frame, Viewport(self._canvas.viewport.box))
         studio.worker.submit_batch("prefetch", [])
         studio.worker.submit(
@@ -158,6 +160,10 @@ class Previews(QObject):
             )
             canvas.repaint()
         self._studio.load_models()
+
+    def _load_models_for_grid(self) -> None:
+        if self._session.in_grid:
+            self._studio.load_models()
 
     def _fail(self, photo: Path, error: Exception) -> None:
         if photo == self._session.current:
@@ -184,7 +190,7 @@ class Previews(QObject):
 
     def _prefetch(self) -> None:
         row = self._last_row + self._direction
-        if 0 <= row < len(self._session.shown):
+        if 0 <= row < len(self._session.shown) and not self._session.in_grid:
             frame = self._session.shoot.frame(self._session.shown[row])
             work = partial(self._studio.lightbox.open, frame, Viewport(self._canvas.viewport.box))
             # A photo that cannot be read says so when its turn comes.

@@ -176,7 +176,7 @@ class Session(QObject):
             and grade is not saved.grade
         ):
             self.shoot.edits[frame.photo] = replace(saved, grade=grade)
-            self._saver.save({frame.photo: self.shoot.edits[frame.photo]})
+            self._saver.save({frame.photo: self.shoot.edits[frame.photo]}, only_numbers=True)
 
     def when_read(self, photos: Sequence[Path], then: Callable[[], None]) -> None:
         """An edit must not be made before the photo's sidecar is read, or it would replace it."""
@@ -245,12 +245,12 @@ class Session(QObject):
             self._read(list(islice(shoot.unread, _READ_AT_ONCE)), "rest", priority=5)
         else:
             work = partial(arrange, shoot.photos, shoot.infos)
-            self._worker.submit(Request(Lane.THUMBNAILS, work, partial(self._arrange, shoot)))
+            self._worker.submit(Request(Lane.FOLDER, work, partial(self._arrange, shoot)))
 
     def _read(self, photos: list[Path], key: str, priority: int) -> None:
         done = partial(self._take_in, self.shoot, key == "rest")
         work = partial(self._saver.read, photos)
-        self._worker.submit(Request(Lane.THUMBNAILS, work, done, key=key, priority=priority))
+        self._worker.submit(Request(Lane.FOLDER, work, done, key=key, priority=priority))
 
     def _take_in(self, shoot: Shoot, go_on: bool, records: list[Record]) -> None:
         if shoot is self.shoot:

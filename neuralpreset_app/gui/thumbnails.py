@@ -76,6 +76,8 @@ class Thumbnails(QObject):
         studio.worker.submit_batch("thumbnails", requests)
 
     def _keep(self, photo: Path, token: object, image: QImage) -> None:
+        if self.is_fresh(photo):
+            return  # A newer one, on another thread, was quicker.
         self._images[photo] = image
         if token and self._asked.get(photo) is token:
             self._fresh.add(photo)

@@ -46,6 +46,16 @@ def test_restart_returns_to_the_photo_its_edit_and_the_layout(launch, folder):
     assert (editor.shown() == before).all()
 
 
+def test_restart_in_the_grid_shows_the_edits(launch, folder):
+    editor = launch(folder)
+    editor.press("Down", "G")
+    before = pixels_of(editor.settle().window.thumbnails.image(folder / "a.jpg"))
+    editor = launch()
+    assert editor.window.stage.grid.isVisible()
+    after = pixels_of(editor.window.thumbnails.image(folder / "a.jpg"))
+    assert abs(after.astype(int) - before).mean() < 3
+
+
 def test_a_folder_that_is_gone_gives_the_welcome_page(launch, folder, style):
     launch(folder)
     shutil.rmtree(folder)
