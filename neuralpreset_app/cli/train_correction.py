@@ -120,7 +120,8 @@ def _train(options: argparse.Namespace) -> int:
     device = choose_device(options.device)
     start_file = options.start or (SHIPPED_WEIGHTS if options.pairs else None)
     start = load_predictor(start_file) if start_file else None
-    plan = (correction.FINE_TUNING if start else correction.FROM_SCRATCH).times(options.effort)
+    further = correction.RETOUCHING if options.pairs else correction.FINE_TUNING
+    plan = (further if start else correction.FROM_SCRATCH).times(options.effort)
     if options.folds and start:
         pairs = load_pairs(options.pairs)
         scores = cross_validate(pairs, options.folds, plan, start, options.seed, device)

@@ -102,14 +102,14 @@ def white_balance_for(color: Colors, estimate: Estimate | None, correction: Corr
     settings = _settings(estimate, replace(correction, offsets=Sliders()))
     automatic = settings[0, filters.TEMPERATURE : filters.TINT + 1].numpy()
     wanted = (-cast(spot)).clip(-1, 1)
-    # That is exact but for the remainder, whose small cast a few more steps take out. Saturation
-    # and the tone curves keep a grey grey, but would change the size of those steps.
+    # That is exact but for the remainder, whose small cast a few more steps take out. They are
+    # short because contrast and saturation magnify them, and in monochrome they would do nothing.
     probe = _settings(estimate, correction)
-    probe[:, filters.SATURATION] = 0
-    for _ in range(12):
+    probe[:, filters.SATURATION].clamp_(min=-0.5)
+    for _ in range(20):
         probe[0, filters.TEMPERATURE : filters.TINT + 1] = torch.from_numpy(wanted)
         result = filters.apply_global(torch.from_numpy(spot)[None, :, None], probe)
-        wanted = (wanted - 0.6 * cast(result.numpy().ravel())).clip(-1, 1)
+        wanted = (wanted - 0.35 * cast(result.numpy().ravel())).clip(-1, 1)
     temperature, tint = (wanted - automatic).tolist()
     return replace(correction.offsets, temperature=temperature, tint=tint)
 

@@ -36,7 +36,6 @@ MASKED = "conv2"
 """The layer whose weak positions are masked (Eq. 12 and 13)."""
 
 _MOST_CHANNELS = 2048
-_DROPOUT = 0.1
 _SCALES = (2.0, 0.5, 0.25, *[0.5] * 5, 0.2, *[0.05] * 12)
 # One more output moves the affine's diagonal and offsets together, which sets the black point.
 _BLACK_POINT = (*[0] * filters.AFFINE.start, 0.1, 0, 0, -0.1, 0, 0.1, 0, -0.1, 0, 0, 0.1, -0.1)
@@ -73,6 +72,7 @@ class Predictor(nn.Module):
     def __init__(self, widths: Mapping[str, int] = WIDTHS) -> None:
         super().__init__()
         self.widths = dict(widths)
+        self.dropout = 0.0
         self.layers = nn.ModuleDict()
         for name, inputs in zip(TRUNK, (3, *(widths[name] for name in TRUNK)), strict=False):
             self.layers[name] = nn.Conv2d(inputs, widths[name], 3, stride=2, padding=1)
@@ -115,7 +115,7 @@ class Predictor(nn.Module):
         for name in (*DENSE[1:], "settings"):
             hidden = functional.silu(hidden)
             if self.training:
-                hidden = functional.dropout(hidden, _DROPOUT)
+                hidden = functional.dropout(hidden, self.dropout)
             hidden = self.layers[name](hidden)
         # One gate over all settings makes "leave this photo alone" easy to say exactly.
         settings = hidden[:, :-1] @ self.scales * torch.sigmoid(3 * hidden[:, -1:] + 1)

@@ -51,6 +51,21 @@ class Sample(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Regime:
+    """The loss's weights, and what keeps the model from learning its photos by heart."""
+
+    weight_decay: float = 0.1
+    dropout: float = 0.1
+    jitter: float = 0.0
+    """Noise on the statistics, in units of `Predictor.spread`."""
+    level_cost: float = 25.0
+    settings_cost: float = 1.0
+
+
+_USUAL = Regime()
+
+
+@dataclass(frozen=True)
 class Stage:
     name: str
     steps: int
@@ -67,7 +82,7 @@ class Stage:
 class Plan:
     pool: int
     stages: tuple[Stage, ...]
-    weight_decay: float = 0.1
+    regime: Regime = _USUAL
 
     def times(self, effort: float) -> "Plan":
         stages = tuple(replace(stage, steps=ceil(stage.steps * effort)) for stage in self.stages)
@@ -83,6 +98,12 @@ FROM_SCRATCH = Plan(
     ),
 )
 FINE_TUNING = Plan(12_000, (Stage("statistics", 400, 1e-3), Stage("pictures", 60, 1e-4, SIDE, 16)))
+RETOUCHING = Plan(
+    12_000,
+    (Stage("statistics", 350, 3e-3), Stage("pictures", 30, 1e-4, SIDE, 16)),
+    Regime(weight_decay=3, dropout=0.3, jitter=1.6, level_cost=100, settings_cost=0.2),
+)
+"""For a few hundred pairs, which are soon learnt by heart and have no true slider values."""
 
 
 class Trainer:
@@ -112,14 +133,14 @@ class Trainer:
         model = start or self.new_predictor()
         for stage in plan.stages:
             checkpoint = checkpoints / f"{stage.name}.safetensors" if checkpoints else None
-            self.train(model, stage, plan.weight_decay, checkpoint)
+            self.train(model, stage, plan.regime, checkpoint)
         return model
 
     def train(
-        self, model: Predictor, stage: Stage, weight_decay: float, checkpoint: Path | None = None
+        self, model: Predictor, stage: Stage, regime: Regime, checkpoint: Path | None = None
     ) -> None:
         """Run one stage, and leave the model on the CPU in eval mode."""
-
+        model.dropout = regime.dropout
         coach = nn.Linear(model.widths["conv4"], len(filters.SLIDERS)) if stage.coached else None
         if coach:
             nn.init.zeros_(coach.weight)
@@ -127,21 +148,22 @@ class Trainer:
 
         def loss(rng: np.random.Generator) -> Tensor:
             if not stage.pictures:
-                return self.pool_loss(model, rng)
-            pictures = self.picture_loss(model, rng, stage.pictures, stage.side, coach)
-            return torch.lerp(self.pool_loss(model, rng), pictures, _PICTURES_SHARE)
+                return self.pool_loss(model, rng, regime)
+            pictures = self.picture_loss(model, rng, stage.pictures, stage.side, regime, coach)
+            return torch.lerp(self.pool_loss(model, rng, regime), pictures, _PICTURES_SHARE)
 
         # The loop draws a step's batch from the seed, so each stage needs a seed of its own.
         seed = int(np.random.default_rng([self.seed, *stage.name.encode()]).integers(2**31))
-        schedule = Schedule(stage.steps, stage.rate, weight_decay, seed)
+        schedule = Schedule(stage.steps, stage.rate, regime.weight_decay, seed)
         learners = nn.ModuleList([model, coach] if coach else [model]).to(self.device)
         fit(learners, loss, schedule, checkpoint, stage.name.capitalize())
         model.cpu()
 
-    def pool_loss(self, model: Predictor, rng: np.random.Generator) -> Tensor:
+    def pool_loss(self, model: Predictor, rng: np.random.Generator, regime: Regime) -> Tensor:
         chosen = torch.from_numpy(rng.integers(len(self.statistics), size=_POOL_BATCH))
         sample = Sample(*(part[chosen] for part in self.pool))
-        return _loss(sample, model.settings(self.statistics[chosen]), 1.0)
+        settings = model.settings(_jittered(self.statistics[chosen], model, regime))
+        return _loss(sample, settings, 1.0, regime)
 
     def picture_loss(
         self,
@@ -149,16 +171,17 @@ class Trainer:
         rng: np.random.Generator,
         count: int,
         side: int = SIDE,
+        regime: Regime = _USUAL,
         coach: nn.Module | None = None,
     ) -> Tensor:
         device = model.center.device
         examples = self.lessons.draw(rng, count, side)
-        inputs = inputs_of(examples.shot.numpy())
-        settings, local, scene = model(*(part.to(device) for part in inputs))
+        statistics, pictures = (part.to(device) for part in inputs_of(examples.shot.numpy()))
+        settings, local, scene = model(_jittered(statistics, model, regime), pictures)
         sample, places = _sample(examples, rng, _PICTURE_PIXELS)
         places = places.to(device).expand(count, 1, -1, -1)
         shares = functional.grid_sample(local, places, padding_mode="border", align_corners=False)
-        loss = _loss(Sample(*(part.to(device) for part in sample)), settings, shares[:, 0])
+        loss = _loss(Sample(*(part.to(device) for part in sample)), settings, shares[:, 0], regime)
         if coach:
             # The trunk's pictures are scaled to their own white, so it cannot tell the exposure.
             miss = (coach(scene) - sample.truth.nan_to_num().to(device))[:, filters.EXPOSURE + 1 :]
@@ -176,8 +199,15 @@ def _sample(examples: Examples, rng: np.random.Generator, count: int) -> tuple[S
     return sample, torch.from_numpy(positions(side).T[chosen])
 
 
-def _loss(sample: Sample, settings: Tensor, shares: Tensor | float) -> Tensor:
+def _jittered(statistics: Tensor, model: Predictor, regime: Regime) -> Tensor:
+    if not regime.jitter:
+        return statistics
+    return statistics + regime.jitter * model.spread * torch.randn_like(statistics)
+
+
+def _loss(sample: Sample, settings: Tensor, shares: Tensor | float, regime: Regime) -> Tensor:
     amount = settings[:, filters.LOCAL_LIGHT, None, None] * shares
     gain = filters.local_gain(sample.shot.mean(1, keepdim=True), sample.white, amount)
     corrected = filters.apply_global(filters.apply_gain(sample.shot, gain), settings)
-    return (color_error(corrected, sample.good) + settings_error(settings, sample.truth)).mean()
+    error = color_error(corrected, sample.good, regime.level_cost)
+    return (error + regime.settings_cost * settings_error(settings, sample.truth)).mean()

@@ -12,10 +12,9 @@ _SLIDER_COST = torch.tensor([0.5, 1.0, 1.0, 0.6, 0.4, 0.4, 1.0, 0.5])
 _UNKNOWN_COST = 0.15
 _GAMMA_COST = 1.0
 _AFFINE_COST = 1.0
-_LEVEL_COST = 25.0
 
 
-def color_error(corrected: Tensor, good: Tensor) -> Tensor:
+def color_error(corrected: Tensor, good: Tensor, level_cost: float) -> Tensor:
     """(batch,) a cheap stand-in for CIEDE2000, plus the root mean square error that PSNR counts."""
     # Clipped as the export is, but with a faint slope so that burnt colours can still come back.
     difference = torch.lerp(corrected.clamp(0, 1), corrected, 0.05) - good
@@ -23,7 +22,7 @@ def color_error(corrected: Tensor, good: Tensor) -> Tensor:
     chroma = (to_lab[1:] @ good).square().sum(1).sqrt()
     lightness, red_green, yellow_blue = (to_lab @ difference).square().unbind(1)
     distance = torch.sqrt(lightness + (red_green + yellow_blue) / (1 + 0.03 * chroma) ** 2 + 0.01)
-    return distance.mean(1) + _LEVEL_COST * torch.sqrt(difference.square().mean((1, 2)) + 1e-6)
+    return distance.mean(1) + level_cost * torch.sqrt(difference.square().mean((1, 2)) + 1e-6)
 
 
 def settings_error(settings: Tensor, truth: Tensor) -> Tensor:

@@ -158,7 +158,7 @@ def prune_gradually(
             model = strategy(model, sparsity, calibration)
             for stage in recovery.stages:
                 named = replace(stage, name=f"{stage.name} at {sparsity:.0%}")
-                trainer.train(model, named, recovery.weight_decay)
+                trainer.train(model, named, recovery.regime)
             for layer in filter(prune.is_pruned, model.layers.values()):
                 prune.remove(layer, "weight")
         reached = level

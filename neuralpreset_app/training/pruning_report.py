@@ -35,7 +35,7 @@ def measure(models: Mapping[tuple[str, float], Predictor], pairs: Sequence[Pair]
     unmasked = {key: copy.deepcopy(model) for key, model in models.items() if model.threshold > 0}
     for model in unmasked.values():
         model.threshold.zero_()
-    times = latencies([*models.values(), *unmasked.values()], inputs, repeats=300)
+    times = latencies([*models.values(), *unmasked.values()], inputs)
     unmasked_times = dict(zip(unmasked, times[len(models) :], strict=True))
     rows = []
     for (key, model), seconds in zip(models.items(), times, strict=False):

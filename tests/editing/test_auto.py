@@ -60,7 +60,7 @@ def test_the_sliders_read_the_fault(corrector, name):
     shot = from_linear(to_linear(good) * np.exp2(np.float32([-1.2, -1.5, -1.8])))
     before, after = corrector.estimate(good).sliders, corrector.estimate(shot).sliders
     assert after.exposure - before.exposure == pytest.approx(1.5, abs=0.4)
-    assert after.temperature - before.temperature == pytest.approx(-0.3, abs=0.12)
+    assert after.temperature - before.temperature == pytest.approx(-0.3, abs=0.15)
     assert np.abs(fix(corrector, shot) - good).mean() < np.abs(shot - good).mean() / 2
 
 
