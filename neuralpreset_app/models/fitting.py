@@ -146,7 +146,7 @@ def _fit_nodes(pairs: _Pairs, cube: Colors) -> Colors:
 def _shortfall(fitted: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
     """Going past black or white is no error where the after is clipped too."""
     clipped = (wanted <= 0.002) & (fitted < 0) | (wanted >= 0.998) & (fitted > 1)
-    return (wanted - fitted) * ~clipped
+    return torch.where(clipped, 0, wanted - fitted)
 
 
 def _spread(colors: Colors, values: Colors) -> Colors:
