@@ -123,7 +123,9 @@ def _fit_dncm(pairs: _Pairs, plain_grade: Colors) -> Colors:
         bends = sum(strayed.diff(n=2, dim=axis).square().mean() for axis in range(3))
         restraint = pairs.doubt * (_SMOOTHNESS * bends + _PULL * strayed.square().mean())
         # The logarithm makes the optimiser's tolerances mean the same for every pair.
-        total = (weights @ _shortfall(fitted, after).square().sum(1) + restraint + 1e-7).log()
+        total: torch.Tensor = (
+            weights @ _shortfall(fitted, after).square().sum(1) + restraint + 1e-7
+        ).log()
         total.backward()
         return total
 
