@@ -21,7 +21,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from benchmarks.export import camera_photo
 from neuralpreset_app.gui.app import application
-from tests.editing.made_shoot import SAMPLES, START, write_photo
+from tests.editing.made_shoot import SAMPLES, START, add_camera_thumbnail, write_photo
 from tests.gui.driver import Driver, files, wait_until
 
 LAUNCH = """
@@ -60,9 +60,8 @@ def make_folder(folder: Path, count: int, size: tuple[int, int]) -> Path:
     for number in range(count):
         photo = folder / f"IMG_{number:04}.jpg"
         if number < len(samples):
-            write_photo(
-                photo, camera_photo(samples[number], *size), START + timedelta(hours=number)
-            )
+            pixels = camera_photo(samples[number], *size)
+            add_camera_thumbnail(write_photo(photo, pixels, START + timedelta(hours=number)))
         else:
             photo.hardlink_to(folder / f"IMG_{number % len(samples):04}.jpg")
     return folder
@@ -128,16 +127,18 @@ def measure_folder(folder: Path, steps: int) -> None:
         end = time.perf_counter() + seconds
         wait_until(lambda: time.perf_counter() > end)
 
-    def is_filled() -> bool:
+    def is_filled(has: Callable[[Path], object]) -> bool:
         photos = [session.shown[row] for row in grid.visible_rows()]
-        return window.opening.folder == folder and all(map(window.thumbnails.is_fresh, photos))
+        return window.opening.folder == folder and all(map(has, photos))
 
     pulse = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
     pulse.timeout.connect(beat)
     pulse.start()
     start = time.perf_counter()
     editor.drop(files(folder), grid)
-    wait_until(is_filled)
+    wait_until(lambda: is_filled(window.thumbnails.image))
+    shown = time.perf_counter() - start
+    wait_until(lambda: is_filled(window.thumbnails.is_fresh))
     filled, tiles = time.perf_counter() - start, len(grid.visible_rows())
     wait_until(lambda: not session.shoot.unread)
     read = time.perf_counter() - start
@@ -159,9 +160,8 @@ def measure_folder(folder: Path, steps: int) -> None:
     width, height = window.previews.photo.size
     held = ", ".join(f"{name} {1000 * seconds:.0f}" for name, seconds in holds.items())
     print(f"{len(session.shown):,} photos of {width * height / 1e6:.1f} MP:")
-    print(
-        f"  first screenful ({tiles} tiles) {filled:.2f} s; all times and edits read {read:.1f} s"
-    )
+    print(f"  first screenful ({tiles} tiles) {shown:.2f} s, sharp after {filled:.2f} s")
+    print(f"  all times and edits read after {read:.1f} s")
     print(f"  longest hold of the window's thread in ms: {held}")
     print(f"  peak memory in stepping through {steps} edited photos: {peak / 1e9:.2f} GB")
 

@@ -99,3 +99,5 @@ def test_wrong_arguments_name_their_fault(samples):
         transfer(photo[..., 0], photo)
     with pytest.raises(UserError, match="strength must be from 0% to 150%"):
         transfer(photo, photo, strength=80)
+    with pytest.raises(UserError, match="amount must be from 0% to 150%"):
+        correct(photo, float("nan"))

@@ -82,8 +82,11 @@ def _export(options: argparse.Namespace) -> int:
         return replace(saved, grade=grade)
 
     grading = Grading(edit, look_name, engine=options.device, saved_for=saved_for)
+    spare = [*(options.style or []), *filter(Path.is_file, [Path(options.preset or "")])]
     report = _run(
-        Batch(options.paths, options.output, recipe, grading, recursive=options.recursive)
+        Batch(
+            options.paths, options.output, recipe, grading, recursive=options.recursive, spare=spare
+        )
     )
     for line in report.problems():
         print(f"neuralpreset: {line}", file=sys.stderr)

@@ -80,11 +80,13 @@ def add_look_options(
 def chosen_edit(options: argparse.Namespace) -> tuple["Edit | None", str]:
     """The edit that the options ask for, and its look's name. None without a look or Auto."""
     from neuralpreset_app.editing.edit import Correction, Edit
-    from neuralpreset_app.errors import FileError
+    from neuralpreset_app.errors import FileError, UserError
 
     styles, regions = options.style or [], options.style_region or []
     if regions and (not styles or len(regions) not in (1, len(styles))):
         options.wrong_call("give --style-region once, or once for each --style")
+    if options.preset == "":
+        options.wrong_call("the preset's name is empty")
     if options.adapt is not None and not options.preset:
         options.wrong_call("--adapt and --no-adapt need a --preset")
     if options.auto_weights and not options.auto_weights.is_file():
@@ -98,7 +100,12 @@ def chosen_edit(options: argparse.Namespace) -> tuple["Edit | None", str]:
         from neuralpreset_app.editing.library import Library
         from neuralpreset_app.editing.presets import preset_edit, with_adapt
 
-        preset = Library().find(options.preset)
+        try:
+            preset = Library().find(options.preset)
+        except FileError:
+            raise
+        except UserError as error:
+            options.wrong_call(str(error))
         preset = preset if options.adapt is None else with_adapt(preset, options.adapt)
         edit, name = preset_edit(preset, edit), preset.name
     elif not auto:

@@ -1,6 +1,7 @@
 """The `neuralpreset` command: a subcommand, or else the editor."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -19,6 +20,8 @@ def launch() -> NoReturn:
     if sys.argv[1:2] != ["train"]:
         # The matrices are tiny, and the pools of torch and BLAS would only spin against our own.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name need not be printable.
     status = main()
     for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.flush()

@@ -81,10 +81,19 @@ def _add_details(parser: argparse.ArgumentParser) -> None:
 def _create(options: argparse.Namespace) -> int:
     from neuralpreset_app.editing.presets import edit_preset
 
+    _refuse_switches(options)
     edit, _ = chosen_edit(options)
     assert edit is not None
     preset = edit_preset(edit, _name(options, options.style[0]))
     return _keep(replace(preset, palette=options.palette, auto=options.auto), options)
+
+
+def _refuse_switches(options: argparse.Namespace) -> None:
+    if options.keep_light or options.protect_skin is False or options.auto_weights:
+        options.wrong_call(
+            "an .npreset cannot hold --keep-light, --no-protect-skin or --auto-weights; "
+            "give them when you export"
+        )
 
 
 def _from_pair(options: argparse.Namespace) -> int:
@@ -163,6 +172,7 @@ def _export(options: argparse.Namespace) -> int:
     edit, name = chosen_edit(options)
     assert edit is not None
     if options.output.suffix.lower() == SUFFIX:
+        _refuse_switches(options)
         if options.photo:
             options.wrong_call("an .npreset adapts to each photo by itself; leave out --for")
         preset = Library().find(options.preset)

@@ -1,6 +1,7 @@
 """The thumbnail that the models see, made the same way for every interface."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -24,6 +25,12 @@ class Analysis:
     space: ColorSpace
     encoded: Colors
     """The same thumbnail in `space`, on which the local gain acts."""
+
+    @cached_property
+    def is_blank(self) -> bool:
+        """Nearly all one exact colour, like a black frame or a title card: no light to fix."""
+        sample = color_sample(self.thumbnail, 512)
+        return bool((abs(sample - np.median(sample, 0)).max(1) < 0.4 / 255).mean() > 0.85)
 
 
 def analyze(picture: Picture) -> Analysis:

@@ -3,12 +3,19 @@
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from neuralpreset_app.color.looks import Look
+from neuralpreset_app.color.looks import Look, TableLook
+from neuralpreset_app.color.picture import SRGB, ColorSpace
 from neuralpreset_app.errors import UserError
 
 DEFAULT_PALETTE = 0.25
 MOST = {"strength": 1.5, "palette": 1.0, "tone": 1.5, "color": 1.5}
 """The upper end of each of a look's amounts. All start at 0."""
+
+
+def _check(settings: object, upper_ends: dict[str, float]) -> None:
+    for name, most in upper_ends.items():
+        if not 0 <= (value := getattr(settings, name)) <= most:
+            raise UserError(f"{name} must be from 0% to {most:.0%}, not {value:.0%}")
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,9 @@ class Correction:
     weights: Path | None = None
     """A model trained on the user's own retouching, instead of the shipped one."""
 
+    def __post_init__(self) -> None:
+        _check(self, {"amount": 1.5, "remainder": 1.5})
+
 
 @dataclass(frozen=True)
 class Edit:
@@ -58,6 +68,15 @@ class Edit:
     correction: Correction = Correction()
 
     def __post_init__(self) -> None:
-        for name, most in MOST.items():
-            if not 0 <= (value := getattr(self, name)) <= most:
-                raise UserError(f"{name} must be from 0% to {most:.0%}, not {value:.0%}")
+        _check(self, MOST)
+
+    def lattice_size(self, space: ColorSpace) -> int:
+        """The points an axis that its table needs, for a photo in `space`."""
+        if not isinstance(self.look, TableLook):
+            return space.lattice_size
+        lut = self.look.lut
+        # After the normaliser no lattice meets the cube's own points, so as many will do.
+        if self.look.adapt and lut.cube is not None and lut.curves is None:
+            return max(len(lut.cube), space.lattice_size)
+        own = lut.lattice_size
+        return own if space == SRGB else max(own, space.lattice_size)

@@ -134,7 +134,7 @@ class Engine:
     ) -> Table:
         """From `space`, through the grade, to `output`. With Z cached, only sDNCM runs."""
         edit = grade.edit
-        points = size or _lattice_size(edit, space)
+        points = size or edit.lattice_size(space)
         photo = grade.stops, grade.estimate, edit.correction, grade.normalization, edit.keep_light
 
         def normalize() -> rendering.Normalized:
@@ -176,7 +176,10 @@ class Engine:
     def _estimate(self, analysis: Analysis, weights: Path | None) -> Estimate:
         def estimate() -> Estimate:
             corrector = self._correctors.recall(weights, lambda: Corrector(weights))
-            return replace(corrector.estimate(analysis.thumbnail), weights=str(weights or ""))
+            found = replace(corrector.estimate(analysis.thumbnail), weights=str(weights or ""))
+            if analysis.is_blank:
+                return replace(found, sliders=Sliders(), remainder=0 * found.remainder)
+            return found
 
         return self._photos.recall((analysis, weights), estimate)
 
@@ -187,14 +190,16 @@ class Engine:
         def normalization() -> Normalization:
             sample = color_sample(analysis.thumbnail)
             code = self._encode(correct_colors(sample, grade.estimate, auto))
-            neutral, full = (
-                _color_map(self.model.normalizer, t) for t in self.model.normalization(code)
-            )
+            matrices = self.model.normalization(code)
+            if analysis.is_blank:
+                code, matrices = self.model.neutral_code.data, 0 * matrices
+            neutral, full = (_color_map(self.model.normalizer, t) for t in matrices)
             return Normalization(
                 neutral, full, code.numpy(), self._model_id, is_neutral(sample), _auto_setting(auto)
             )
 
-        return self._photos.recall((analysis, _auto_setting(auto)), normalization)
+        key = analysis, _auto_setting(auto), auto.auto and grade.estimate
+        return self._photos.recall(key, normalization)
 
     def _stylization(
         self, look: StyleLook, edit: Edit, normalization: Normalization | None
@@ -205,7 +210,8 @@ class Engine:
 
         style, toning = self._styles.recall(look.digest, study)
         photo, share = self.model.neutral_code.data, 1.0
-        if normalization:
+        # A code of another length is that of a blank photo, or comes from a damaged file.
+        if normalization and normalization.code.shape == style.shape:
             code = torch.tensor(normalization.code)
             photo, share = photo if edit.keep_light else code, float(reach(code, style))
         matrix = self.model.matcher(photo, style, torch.tensor(float(edit.palette)))
@@ -230,8 +236,3 @@ def _auto_setting(correction: Correction) -> str:
 def _style_setting(edit: Edit, normalization: Normalization | None) -> str:
     look, photo = edit.look and edit.look.digest, normalization and normalization.digest
     return f"{look} {edit.palette:.4f} {edit.keep_light} {photo}"
-
-
-def _lattice_size(edit: Edit, space: ColorSpace) -> int:
-    own = edit.look.lut.lattice_size if isinstance(edit.look, TableLook) else space.lattice_size
-    return own if space == SRGB else max(own, space.lattice_size)

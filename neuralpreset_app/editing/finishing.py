@@ -14,11 +14,13 @@ from neuralpreset_app.editing.edit import DEFAULT_PALETTE, Edit
 _SKIN = np.array([0.78, 0.59, 0.47], np.float32)
 _SKIN_LUMA = 0.045
 """How much lighter or darker than in the neutral photo skin may become; under 5 L*."""
-_SKIN_TURN = 0.085
+_SKIN_TURN = 0.07
 """And how far its hue may turn, in radians."""
 _ROOM = 0.8
 """The share of its distance from white, or from black, that a look may take from a channel."""
 _SHOULDER = 0.075
+_TOE = 0.004
+"""A little more room below, or the bend into black would be too tight for the lattice."""
 
 
 def _opponent_axes() -> Colors:
@@ -34,10 +36,9 @@ _FROM_OPPONENTS = np.linalg.inv(_TO_OPPONENTS)
 def skin_likeness(neutral: Values) -> Values:
     """(n,) from 0 to 1, for every complexion. Its flanks are wide, or faces would turn blotchy."""
     luma, along, across = like(_TO_OPPONENTS, neutral) @ neutral
-    # Very dark and very pale skin is nearly grey.
-    usual = 0.03 + 0.27 * (luma * (1 - luma)).clip(0, None)
-    warm = _smoothstep(along / usual)
-    aside = (across / (0.5 * along.clip(0, None) + 0.025)) ** 2
+    # Very dark and very pale skin is nearly grey, but a steeper flank would not fit the lattice.
+    warm = _smoothstep((along + 0.035) / 0.135)
+    aside = (across / (0.3 * abs(along) + 0.065)) ** 2
     vivid = _smoothstep((along - 0.22 - 0.12 * luma) / 0.25)
     likeness: Values = warm * (1 - vivid) / (1 + aside * aside * aside)
     return likeness
@@ -51,14 +52,16 @@ def protection(palette: Values) -> Values:
 
 def hold_skin(styled: Values, neutral: Values, hold: Values) -> Values:
     """Keep colours near their lightness and hue in the neutral photo, each by its (n,) `hold`."""
-    wanted, kept = (like(_TO_OPPONENTS, styled) @ colors for colors in (styled, neutral))
-    lift = wanted[0] - kept[0]
-    length = (kept[1] ** 2 + kept[2] ** 2 + 0.015**2) ** 0.5
-    cosine, sine = kept[1] / length, kept[2] / length
-    chroma, turn = cosine * wanted[1] + sine * wanted[2], cosine * wanted[2] - sine * wanted[1]
+    to_opponents = like(_TO_OPPONENTS, styled)
+    _, along, across = to_opponents @ neutral
+    lift, moved_along, moved_across = to_opponents @ (styled - neutral)
+    # Near grey, where hue has no direction of its own, it leans towards that of skin.
+    leaning = (along**2 + 0.06**2) ** 0.5
+    length = (leaning**2 + across**2) ** 0.5
+    cosine, sine = leaning / length, across / length
     # Skin may lose some of its colour, but must not go grey.
-    paler = (length - chroma - 0.015).clip(0, None)
-    lost = _limit(paler, 0.45 * length)
+    paler = -(cosine * moved_along + sine * moved_across).clip(None, 0)
+    lost, turn = _limit(paler, 0.48 * length), cosine * moved_across - sine * moved_along
     restored, turned_back = paler - lost, _limit(turn, _SKIN_TURN * (length - lost)) - turn
     to_luma, to_along, to_across = like(_FROM_OPPONENTS, styled).T[..., None]
     held: Values = (
@@ -95,7 +98,7 @@ def roll_off(before: Values, after: Values) -> Values:
     change, above = after - before, 1 - before
     # The last few levels below white get hardly any room, or rounding would clip them.
     above = above * (above**2 / (above**2 + _SHOULDER**2))
-    room = _ROOM * (before + (change > 0) * (above - before)).clip(1e-4, None)
+    room = _ROOM * (before + (change > 0) * (above - before)).clip(1e-4, None) + _TOE * (change < 0)
     eased: Values = before + _limit(change, room)
     return eased
 

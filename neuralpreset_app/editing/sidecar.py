@@ -13,6 +13,7 @@ from neuralpreset_app.color.looks import Look, Lut, StyleLook, TableLook
 from neuralpreset_app.color.table import GainMap
 from neuralpreset_app.editing.edit import Correction, Edit, Sliders
 from neuralpreset_app.editing.grade import ColorMap, Estimate, Grade, Normalization, Stylization
+from neuralpreset_app.editing.library import Library
 from neuralpreset_app.errors import FileError, UserError
 from neuralpreset_app.formats import npedit
 from neuralpreset_app.formats.atomic import reading, write_atomic, writing
@@ -121,29 +122,43 @@ def _store_look(look: Look, tables: Path) -> npedit.StoredLook:
     if isinstance(look, StyleLook):
         return npedit.StoredLook(colors=look.colors)
     path = tables / f"{look.lut.digest}.json"
-    with writing(path):
-        if not path.exists():
+    try:
+        _table(path)
+    except FileError:  # Missing or half copied. It is named by its content, so nothing is lost.
+        with writing(path):
             tables.mkdir(exist_ok=True)
-            contents = npedit.StoredLut.model_validate(look.lut).model_dump_json().encode()
-            write_atomic(path, contents, replace=True)
+        contents = npedit.StoredLut.model_validate(look.lut).model_dump_json().encode()
+        write_atomic(path, contents, replace=True)
     return npedit.StoredLook(table=look.lut.digest, adapt=look.adapt)
 
 
 def _look(stored: npedit.StoredLook, tables: Path) -> Look:
-    if stored.colors is None:
+    if stored.colors is not None:
+        look = StyleLook(stored.colors)
+        return _styles.setdefault(look.digest, look)
+    try:
         return TableLook(_table(tables / f"{stored.table}.json"), stored.adapt)
-    look = StyleLook(stored.colors)
-    return _styles.setdefault(look.digest, look)
+    except FileError as error:
+        # A photo is often copied with its sidecar alone, and the preset may still be installed.
+        for entry in Library().entries():
+            known = entry.preset.look
+            if isinstance(known, TableLook) and known.lut.digest == stored.table:
+                return TableLook(known.lut, stored.adapt)
+        raise UserError(f"needs its table, {error}") from error
+
+
+def _table(path: Path) -> Lut:
+    with reading(path):
+        status = path.stat()
+    return _read_table(path, (status.st_size, status.st_mtime_ns))
 
 
 @lru_cache(maxsize=32)
-def _table(path: Path) -> Lut:
+def _read_table(path: Path, stamp: tuple[int, int]) -> Lut:
     try:
         lut: Lut = _build(Lut, npedit.parse(npedit.StoredLut, _read(path, npedit.StoredLut)))
     except ValueError as error:
         raise FileError(path, str(error)) from error
-    except FileError as error:
-        raise UserError(f"needs its table, {error}") from error
     return lut
 
 

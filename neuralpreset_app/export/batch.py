@@ -23,6 +23,7 @@ from neuralpreset_app.export.journal import (
     draft_owner,
     file_stamp,
     fingerprint,
+    source_key,
 )
 from neuralpreset_app.export.plan import Job, plan, wanted_name
 from neuralpreset_app.export.recipe import Recipe
@@ -45,7 +46,8 @@ class Batch:
     """One run of an export of photos and folders into `folder`; by default with their saved edits.
 
     If an earlier run with the same recipe and edit was killed, was cancelled or could not write,
-    this one goes on from there. With `recursive`, subfolders are walked and mirrored.
+    this one goes on from there. With `recursive`, subfolders are walked and mirrored. The files
+    in `spare`, such as style photos, are as safe from being replaced as the photos are.
     """
 
     def __init__(
@@ -56,11 +58,12 @@ class Batch:
         grading: Grading | None = None,
         *,
         recursive: bool = False,
+        spare: Iterable[Path] = (),
         workers: int | None = None,
         cancel: threading.Event | None = None,
     ) -> None:
         self.folder, self.recipe = folder, recipe or Recipe()
-        self._paths, self._recursive = list(paths), recursive
+        self._paths, self._recursive, self._spare = list(paths), recursive, list(spare)
         self._grading = grading or Grading()
         self._workers = workers or default_workers()
         self._cancel = cancel or threading.Event()
@@ -158,11 +161,11 @@ class Batch:
             name = wanted_name(photo, number, len(photos), self.recipe, look)
             wanted[photo] = self.folder / found[photo] / name
             with suppress(FileError):
-                entry = finished.pop(Path(os.path.realpath(photo)), None)
+                entry = finished.pop(source_key(photo), None)
                 if entry and entry.state == self._state(photo, self._grading.saved(photo)):
                     done[photo] = entry.target
         clear_abandoned_drafts({self.folder} | {target.parent for target in wanted.values()})
-        jobs = plan(wanted, self.recipe.existing, originals, done)
+        jobs = plan(wanted, self.recipe.existing, originals + self._spare, done)
         with self._lock:
             self._check_cancel()
             self._report.total, self._report.resumed = len(jobs), done

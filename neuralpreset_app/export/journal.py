@@ -30,8 +30,8 @@ class Journal:
         self.folder = folder
         self.path = folder / f"{DRAFT_PREFIX}{fingerprint(settings)}.journal"
 
-    def finished(self) -> dict[Path, Entry]:
-        """By each source's real path."""
+    def finished(self) -> dict[str, Entry]:
+        """By each source's `source_key`."""
         entries = {}
         with suppress(OSError), self.path.open("rb") as lines:
             for line in lines:
@@ -39,14 +39,14 @@ class Journal:
                 with suppress(ValueError, TypeError, OSError, RecursionError):
                     source, state, name, stamp = json.loads(line)
                     if file_stamp(self.folder / name) == stamp:
-                        entries[Path(source)] = Entry(state, self.folder / name)
+                        entries[source] = Entry(state, self.folder / name)
         return entries
 
     def record(self, source: Path, state: str, draft: Draft) -> None:
         """Not thread-safe. Call it once the draft is whole, and publish the draft next."""
         with writing(draft.path), self.path.open("a", encoding="ascii") as lines:
             name = draft.path.relative_to(self.folder).as_posix()
-            entry = [os.path.realpath(source), state, name, file_stamp(draft.hidden)]
+            entry = [source_key(source), state, name, file_stamp(draft.hidden)]
             lines.write("\n" + json.dumps(entry))  # the break comes first, to end a torn line
 
     def remove(self) -> None:
@@ -56,6 +56,11 @@ class Journal:
 
 def fingerprint(description: str) -> str:
     return hashlib.blake2b(description.encode(errors="backslashreplace"), digest_size=8).hexdigest()
+
+
+def source_key(source: Path) -> str:
+    """Stands for a path, which must not be left in a folder that goes to a client."""
+    return fingerprint(os.path.realpath(source))
 
 
 def file_stamp(path: Path) -> str:

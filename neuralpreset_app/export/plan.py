@@ -71,6 +71,15 @@ def plan(
     for target in done.values():
         taken.setdefault(_folded(os.path.realpath(target.parent)), set()).add(_folded(target.name))
 
+    if existing == "skip":
+        # Beside the originals, an earlier run's exports turn up as sources. Both are left alone.
+        by_path = {os.path.realpath(source): source for source in wanted}
+        for source, target in wanted.items():
+            earlier = by_path.get(os.path.realpath(target), source)
+            if earlier != source:
+                jobs.setdefault(source, Job(source, target, "skip"))
+                jobs.setdefault(earlier, Job(earlier, earlier, "skip"))
+
     def claim(source: Path, target: Path) -> bool:
         folder, name = real[target.parent], _folded(target.name)
         if name in taken[_folded(folder)]:

@@ -42,6 +42,8 @@ _STALE_XMP = re.compile(
         (crs|crss|crd|darktable|xmpNote)\..*
         # Gain maps, depth maps and video clips, none of which is in the export.
         |(hdrgm|HDRGainMap|HDRToneMap|apdi|G?Container|Item|GCamera|GDepth|GImage|GAudio)\..*
+        # The paths of earlier files, which often name the client.
+        |xmpMM\.(DerivedFrom|Ingredients|Manifest)|photoshop\.History
         |xmp\.Thumbnails|xmpMM\.(Pantry|InstanceID)|dc\.format
         |photoshop\.(ICCProfile|ColorMode|DocumentAncestors|.*Digest|SidecarForExtension)
         |tiff\.(?!Make|Model|Artist|Copyright|ImageDescription|DateTime|Orientation).*

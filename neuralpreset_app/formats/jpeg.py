@@ -47,6 +47,19 @@ def decode(
     return picture_of(pixels, space, orientation)
 
 
+def camera_thumbnail(stream: BinaryIO) -> Picture | None:
+    """The small picture in the EXIF block, without the bars that pad it to 4:3."""
+    with raster.opened(stream, "jpeg") as header:
+        if not header.get_typeof("jpeg-thumbnail-data"):
+            return None
+        pixels = decode(io.BytesIO(header.get("jpeg-thumbnail-data")), orientation=1).pixels
+        height, width = pixels.shape[:2]
+        scale = min(width / header.width, height / header.height)
+        top, left = int(height - header.height * scale) // 2, int(width - header.width * scale) // 2
+        pixels = pixels[top : height - top, left : width - left]
+        return picture_of(pixels, raster.space_of(header) or SRGB, raster.orientation_of(header))
+
+
 def encode(pixels: Pixels, quality: int) -> bytes:
     """4:4:4, with no metadata."""
     encoded: bytes = simplejpeg.encode_jpeg(pixels, quality, "RGB", "444")

@@ -13,7 +13,8 @@ _IPTC = {
 }
 # By name rather than by schema, since drones, phones and catalogues each have their own.
 _XMP = re.compile(
-    r"gps|latitude|longt?itude|altitude|location|^geo|^(city|state|country.*|province.*|lat|lon)$",
+    r"gps|latitude|longt?itude|altitude|location|^geo"
+    r"|^(coverage|city|state|country.*|province.*|lat|lon)$",
     re.IGNORECASE,
 )
 

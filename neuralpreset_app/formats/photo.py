@@ -3,7 +3,7 @@
 import io
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -58,6 +58,14 @@ def read_preview(path: Path, long_edge: int) -> Pixels:
     height, width = picture.pixels.shape[:2]
     picture = resized(picture, fitted_size((width, height), long_edge))
     return flattened(convert(picture, reuse=True), picture.alpha)
+
+
+def read_stand_in(path: Path) -> Pixels | None:
+    """A camera JPEG's own tiny thumbnail as 8-bit sRGB, to show until the photo is decoded."""
+    with suppress(FileError), _opened(path) as stream:
+        if _kind(stream, path) == "jpeg" and (picture := jpeg.camera_thumbnail(stream)):
+            return convert(picture)
+    return None
 
 
 def read_header(path: Path) -> Header:

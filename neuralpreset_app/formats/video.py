@@ -134,7 +134,7 @@ class Video:
                 packet.pts -= shift
                 packet.dts = None if packet.dts is None else packet.dts - shift
                 yield packet
-        if reached and reached < 0.98 * self.seconds - 0.5:
+        if reached and reached < self.seconds - 1:
             ends = f"{reached:.1f} of {self.seconds:.1f} seconds"
             raise FileError(self.source, f"it ends after {ends}; it may be only partly copied")
 

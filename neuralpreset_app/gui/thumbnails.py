@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from cachetools import LRUCache
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -10,6 +11,7 @@ from PySide6.QtGui import QImage
 from neuralpreset_app.editing.lightbox import Lightbox
 from neuralpreset_app.editing.shoot import Frame
 from neuralpreset_app.editing.worker import Lane, Request, explain
+from neuralpreset_app.formats.photo import read_stand_in
 from neuralpreset_app.gui.display import Display
 from neuralpreset_app.gui.studio import Studio
 from neuralpreset_app.gui.tiles import Tiles
@@ -28,6 +30,7 @@ class Thumbnails(QObject):
         self._lists: list[Tiles] = []
         self._images: LRUCache[Path, QImage] = LRUCache(_MOST_BYTES, QImage.sizeInBytes)
         self._fresh: set[Path] = set()
+        self._without_stand_in: set[Path] = set()
         self._asked: dict[Path, object] = {}
         """A token for each photo, withdrawn when its edit changes."""
         self.problems: dict[Path, str] = {}
@@ -50,7 +53,7 @@ class Thumbnails(QObject):
         return photo in self._fresh and photo in self._images
 
     def request(self) -> None:
-        session, studio, requests = self._session, self._studio, []
+        session, studio, requests = self._session, self._studio, list[Request[Any]]()
         photos: list[Path] = []
         for tiles in self._lists:
             if rows := tiles.visible_rows():
@@ -61,6 +64,13 @@ class Thumbnails(QObject):
             if max((tiles.devicePixelRatio() for tiles in self._lists), default=1) < 1.5
             else 512
         )
+        for photo in photos:
+            if photo not in self._images and photo not in self._without_stand_in:
+                read, keep = (
+                    partial(_stand_in, photo, studio.display),
+                    partial(self._keep_stand_in, photo),
+                )
+                requests.append(Request(Lane.THUMBNAILS, read, keep, key=("stand-in", photo)))
         for photo in photos:
             if self.is_fresh(photo) or photo in self.problems or photo in session.shoot.unread:
                 continue
@@ -84,6 +94,12 @@ class Thumbnails(QObject):
         self._repaint(photo)
         self.arrived.emit()
 
+    def _keep_stand_in(self, photo: Path, image: QImage | None) -> None:
+        if image is None:
+            self._without_stand_in.add(photo)
+        elif photo not in self._images:
+            self._keep(photo, None, image)
+
     def _give_up(self, photo: Path, error: Exception) -> None:
         self.problems[photo] = explain(error)
         self._repaint(photo)
@@ -105,9 +121,20 @@ class Thumbnails(QObject):
             self._soon.start(0)
 
     def _forget(self) -> None:
-        for remembered in (self._images, self._fresh, self._asked, self.problems):
+        for remembered in (
+            self._images,
+            self._fresh,
+            self._without_stand_in,
+            self._asked,
+            self.problems,
+        ):
             remembered.clear()
         self._soon.start(0)
+
+
+def _stand_in(photo: Path, display: Display) -> QImage | None:
+    pixels = read_stand_in(photo)
+    return None if pixels is None else display.from_srgb(pixels)
 
 
 def _thumbnail(lightbox: Lightbox, frame: Frame, edge: int, display: Display) -> QImage:

@@ -8,7 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from neuralpreset_app.color.lab import to_lab
-from neuralpreset_app.color.picture import Colors, Pixels, to_float
+from neuralpreset_app.color.picture import Colors, Pixels, quantize, to_float
 from neuralpreset_app.color.srgb import LUMA
 from neuralpreset_app.color.table import Table, lattice
 from neuralpreset_app.editing.analysis import EVEN_STEPS
@@ -56,6 +56,8 @@ def draw_shoots(
     is_burst, is_ungraded = rng.random(count) < 0.35, rng.random(count) < 0.08
     variations = _draw_variations(3 * count, rng).reshape(count, 3, 3, 3)
     scenes = [_draw_scenes(photos, relation[n], variations[n], rng) for n in range(count)]
+    for n in np.flatnonzero(rng.random(count) < 0.05):
+        scenes[n] = _at_night(scenes[n], relation[n], rng)
     neutral = to_float(np.stack([scene[:JUDGED] for scene, *_ in scenes]))
     mood = _mood(neutral)
     # Light of that kind is more often meant than not.
@@ -89,6 +91,18 @@ def draw_shoots(
         statistics, takes, judged_styles, neutral, target,
         relation, is_burst, is_ungraded, is_well_shot, mood,
     )  # fmt: skip
+
+
+def _at_night(scenes: list[Pixels], relation: int, rng: np.random.Generator) -> list[Pixels]:
+    """Darkness around lights that stay bright, unlike underexposure. Real nights are few."""
+    scene, other, second = scenes
+    power = np.float32(rng.uniform(1, 3.5))
+
+    def darkened(pixels: Pixels) -> Pixels:
+        colors = to_float(pixels)
+        return quantize(colors * (0.03 + 0.97 * colors.max(-1, keepdims=True) ** power), np.uint8)
+
+    return [darkened(scene), other, second if relation == OTHER_SCENE else darkened(second)]
 
 
 def _mood(colors: Colors) -> NDArray[np.float32]:

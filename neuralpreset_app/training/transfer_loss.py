@@ -24,7 +24,7 @@ class Emphasis:
 
     consistency: float = 0.1
     neutrality: float = 0.5
-    palette: float = 0.66
+    palette: float = 0.72
     mood: float = 0.4
     spread: float = 0.4
     burst: float = 0.5

@@ -83,7 +83,6 @@ def test_every_exported_kind_but_the_profile_imports_again(capsys):
         ("preset create gone.jpg -o a.npreset", "gone.jpg: the file is not there"),
         ("preset create client.png -o a.cube", "must end in .npreset"),
         ("preset export Noir -o client.png", "already there"),
-        ("preset export Nior -o a.cube", "Did you mean 'Noir'"),
         ("preset import client.png", "not a HaldCLUT"),
         ("harmonize client.png --mask dark.png -o a.bmp", "must end in"),
     ],
@@ -94,6 +93,12 @@ def test_a_failure_is_one_clear_line_and_writes_nothing(folder, capsys, command,
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_misspelt_preset_is_a_wrong_call_with_a_hint(folder, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        run("preset export Nior -o a.cube")
+    assert "Did you mean 'Noir'" in capsys.readouterr().err
 
 
 def test_harmonize_changes_only_what_the_mask_shows(folder):

@@ -1,10 +1,12 @@
 """A made-up shoot from the sample photos, for the tests, the benchmark and the screenshots."""
 
+import io
 from datetime import datetime, timedelta
 from functools import cache
 
+import exiv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from neuralpreset_app.color.picture import quantize, to_float
 from neuralpreset_app.color.srgb import from_linear, to_linear
@@ -47,6 +49,18 @@ def write_photo(path, pixels, taken=None, **options):
     if taken:
         exif.get_ifd(0x8769)[0x9003] = f"{taken:%Y:%m:%d %H:%M:%S}"
     Image.fromarray(pixels).save(path, exif=exif, **{"quality": 92, **options})
+    return path
+
+
+def add_camera_thumbnail(path):
+    """As every camera does: 160×120 in the EXIF block, padded with black."""
+    with Image.open(path) as photo:
+        photo.draft("RGB", (160, 120))
+        ImageOps.pad(photo, (160, 120)).save(small := io.BytesIO(), "JPEG")
+    image = exiv2.ImageFactory.open(str(path))
+    image.readMetadata()
+    exiv2.ExifThumb(image.exifData()).setJpegThumbnail(small.getvalue())
+    image.writeMetadata()
     return path
 
 

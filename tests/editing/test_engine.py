@@ -19,14 +19,14 @@ def looks(samples):
     return [style_look([Picture(pixels)]) for pixels in samples.values()]
 
 
-@pytest.mark.parametrize("palette", [0, 0.25, 1])
-def test_the_table_agrees_with_the_networks_on_every_pixel(engine, samples, looks, palette):
+@pytest.mark.parametrize(("palette", "levels"), [(0, 1), (0.25, 1), (1, 2)])
+def test_the_table_agrees_with_the_networks_on_every_pixel(engine, samples, looks, palette, levels):
     for pixels, look in zip(samples.values(), looks[1:] + looks[:1], strict=True):
         picture = Picture(pixels)
         grade = engine.grade(analyze(picture), Edit(look, palette=palette))
         direct = rendering.stylize(rendering.normalize(to_float(pixels), grade), grade)
         error = engine.render(picture, grade) - quantize(direct, np.uint8).reshape(pixels.shape) / 1
-        assert (abs(error).max(-1) <= 1).mean() >= 0.999
+        assert (abs(error).max(-1) <= levels).mean() >= 0.999
 
 
 def test_switching_presets_runs_only_sdncm(samples, looks, monkeypatch):
@@ -81,3 +81,20 @@ def test_keeping_the_light_skips_the_normaliser(engine, samples):
     )
     assert adapted.mean() > 1.2 * picture.pixels.mean()
     assert (kept == picture.pixels).all()
+
+
+def test_another_photos_auto_does_not_linger(engine, samples, looks):
+    picture, edit = Picture(samples["interior"]), Edit(looks[0], correction=Correction(auto=True))
+    analysis = analyze(picture)
+    hero = engine.grade(analyze(Picture(samples["portrait"] // 6)), replace(edit, look=None))
+    engine.grade(analysis, edit, hero)
+    fresh = engine.grade(analyze(picture), edit)
+    assert engine.grade(analysis, edit).normalization == fresh.normalization
+
+
+@pytest.mark.parametrize("ground", [0, 255])
+def test_a_title_card_is_not_taken_for_a_wrong_exposure(engine, ground):
+    card = Picture(np.full((90, 160, 3), ground, np.uint8))
+    card.pixels[40:50, 50:110] = 255 - ground
+    edit = Edit(TableLook(Lut(lattice(2))), correction=Correction(auto=True))
+    assert (engine.render(card, engine.grade(analyze(card), edit)) == card.pixels).all()

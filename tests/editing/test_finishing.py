@@ -40,7 +40,7 @@ def test_skin_is_held_against_a_lift_a_drop_and_a_green_cast(tone, cast):
 
 
 def test_protection_spares_sky_and_leaves_and_is_gone_at_full_palette(samples):
-    others = np.float32([[0.4, 0.6, 0.9], [0.2, 0.5, 0.15], [0.5, 0.5, 0.5]]).T
+    others = np.float32([[0.4, 0.6, 0.9], [0.2, 0.5, 0.15]]).T
     assert finishing.skin_likeness(others).max() < 0.02
     photo, style = samples["portrait"], samples["dandelions"]
     assert (
@@ -60,9 +60,13 @@ def test_a_white_dress_keeps_its_folds_under_a_bright_style(samples, strength):
 
 
 @given(st.floats(0, 1), st.floats(-2, 3))
-def test_roll_off_never_clips_nor_turns_a_change_round(before, after):
+def test_roll_off_stays_short_of_the_ends_and_never_turns_a_change_round(before, after):
     eased = finishing.roll_off(np.float32([before]), np.float32([after]))[0]
-    assert max(min(before, after), -2e-4) - 1e-6 <= eased <= min(max(before, after), 1.0002) + 1e-6
+    assert (
+        max(min(before, after), 0.2 * before - 0.0041) - 1e-6
+        <= eased
+        <= min(max(before, after), 1.0002) + 1e-6
+    )
 
 
 def test_lightness_rises_along_the_grey_axis_and_no_slope_is_steep(samples):

@@ -14,6 +14,8 @@ from neuralpreset_app.editing import sidecar
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Correction, Edit, Sliders
 from neuralpreset_app.editing.engine import Engine
+from neuralpreset_app.editing.grade import Grade
+from neuralpreset_app.editing.library import Library
 from neuralpreset_app.editing.sidecar import SavedEdit, load_edit, save_edit, sidecar_of
 from neuralpreset_app.editing.style import style_look
 from neuralpreset_app.errors import FileError
@@ -124,3 +126,21 @@ def test_any_changed_value_renders_or_is_refused(written: Path, engine, place, v
     else:
         grade = grade and engine.grade(None, grade.edit, grade)
         assert grade is None or engine.table(grade, size=3).values.shape == (3, 3, 3, 3)
+
+
+def test_a_half_copied_table_is_written_again(tmp_path):
+    saved = SavedEdit(Grade(Edit(TableLook(Lut(lattice(5) ** 2)))))
+    save_edit(tmp_path / "a.jpg", saved)
+    (table,) = (tmp_path / sidecar.TABLES).iterdir()
+    table.write_bytes(table.read_bytes()[:99])
+    with pytest.raises(FileError, match="needs its table"):
+        load_edit(tmp_path / "a.jpg")
+    save_edit(tmp_path / "b.jpg", saved)
+    assert load_edit(tmp_path / "a.jpg").grade.edit == saved.grade.edit
+
+
+def test_a_sidecar_copied_alone_finds_its_table_in_the_library(tmp_path):
+    edit = Edit(Library().find("Moody").look)
+    save_edit(tmp_path / "a.jpg", SavedEdit(Grade(edit)))
+    shutil.rmtree(tmp_path / sidecar.TABLES)
+    assert load_edit(tmp_path / "a.jpg").grade.edit == edit
