@@ -1,16 +1,10 @@
-"""Run the named benchmarks, or all of them, each in a process of its own."""
+"""Run the named benchmarks, or those of speed and memory, each in a process of its own."""
 
 import subprocess
 import sys
-from pathlib import Path
 
-everything = sorted(
-    path.stem
-    for path in Path(__file__).parent.glob("[!_]*.py")
-    if "__main__" in path.read_text("utf-8")
-)
 failed = []
-for name in sys.argv[1:] or everything:
+for name in sys.argv[1:] or ["export", "switch", "window", "video", "correction", "memory"]:
     print(f"\n== {name}", flush=True)
     if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=False).returncode:
         failed.append(name)

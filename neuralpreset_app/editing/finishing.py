@@ -87,9 +87,9 @@ def blend(photo: Colors, styled: Colors, edit: Edit, *, monochrome: bool, soft: 
     lift = tone * (wanted - own)
     if monochrome:  # More than all of the colour cannot go: it would come back inverted.
         luma = roll_off(own, own + lift) if soft else own + lift
-        result: Colors = luma + max(0, 1 - color) * (photo - own) + color * (styled - wanted)
-        return result
-    result = photo + lift + color * (styled - photo - (wanted - own))
+        chroma = max(0.0, 1 - color) * (photo - own) + color * (styled - wanted)
+        return np.asarray(luma + chroma, np.float32)
+    result: Colors = photo + lift + color * (styled - photo - (wanted - own))
     return roll_off(photo, result) if soft else result
 
 

@@ -134,7 +134,9 @@ class Video:
                 packet.pts -= shift
                 packet.dts = None if packet.dts is None else packet.dts - shift
                 yield packet
-        if reached and reached < self.seconds - 1:
+        # These two state their length. For the others it may be an estimate from the bit rate.
+        share = 1 if container.format.name.startswith(("mov", "matroska")) else 0.98
+        if reached and reached < share * self.seconds - 1:
             ends = f"{reached:.1f} of {self.seconds:.1f} seconds"
             raise FileError(self.source, f"it ends after {ends}; it may be only partly copied")
 

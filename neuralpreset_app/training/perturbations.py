@@ -77,7 +77,7 @@ def _read_looks(source: Path) -> Colors:
 
 def graded(colors: Colors | Pixels, look: Table) -> Colors:
     """(n, 3) colours through a look."""
-    return lookup(look, colors[None], dtype=np.float32, threaded=False)[0]
+    return lookup(look, colors[None], dtype=np.float32, threaded=False).reshape(-1, 3)
 
 
 def draw_faults(amounts: NDArray[np.float64], rng: np.random.Generator) -> tuple[Colors, Colors]:

@@ -56,7 +56,7 @@ def draw_shoots(
     is_burst, is_ungraded = rng.random(count) < 0.35, rng.random(count) < 0.08
     variations = _draw_variations(3 * count, rng).reshape(count, 3, 3, 3)
     scenes = [_draw_scenes(photos, relation[n], variations[n], rng) for n in range(count)]
-    for n in np.flatnonzero(rng.random(count) < 0.05):
+    for n in np.flatnonzero(rng.random(count) < 0.05).tolist():
         scenes[n] = _at_night(scenes[n], relation[n], rng)
     neutral = to_float(np.stack([scene[:JUDGED] for scene, *_ in scenes]))
     mood = _mood(neutral)

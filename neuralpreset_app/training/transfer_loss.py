@@ -1,6 +1,7 @@
 """What the transfer model is asked for. Distances are in CIELAB units."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -36,76 +37,113 @@ class Emphasis:
 def transfer_loss(
     model: TransferModel, shoots: Shoots, emphasis: Emphasis, rng: np.random.Generator
 ) -> Tensor:
-    """Each of a shoot's two takes is given each of its two styles, at one palette."""
-    device = model.neutral_code.device
-
-    def tensor(array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, dtype=torch.float32, device=device)
-
-    count = len(shoots.relation)
-    palette = tensor(_draw_palettes(shoots, rng))
-    probes = tensor(_draw_probes(count, rng))[:, None].expand(-1, 2, -1, -1)
-    takes = torch.cat([tensor(shoots.takes), probes], -2)
-    codes = model.encoder(tensor(shoots.statistics))
-    protected = tensor(rng.random(count) < 0.7)
-    neutral_z, full_z, results = _transfer(model, takes, codes, palette, protected)
-
-    result = to_lab(results[..., :JUDGED, :])  # (shoot, take, style, colour, 3)
-    target, neutral = to_lab(tensor(shoots.target)), to_lab(tensor(shoots.neutral))
-    metric = _Metric(target)
-    related = tensor(np.stack([np.zeros(count), shoots.relation != OTHER_SCENE], -1))[:, None]
-    grade = (1 - palette)[:, None, None]
-
-    wrong = metric.distance(result - target[:, None, None])
-    # At palette 1 an unrelated style is matched by its colours, and the look hardly matters.
+    trial = _Trial(model, shoots, rng)
     loss = (
-        wrong.mean(-1) * torch.maximum(0.15 + 0.85 * grade, related) * (1 + related * (1.2 - grade))
-    ).mean()
-
-    styles, shot = to_lab(tensor(shoots.styles)), to_lab(takes[..., :JUDGED, :])
-    axes = tensor(rng.normal(size=(count, 1, 1, 3, 4)))
-    apart = _palette_distance(result, styles[:, None], axes)
-    before = _palette_distance(shot[:, :, None], styles[:, None], axes)
-    wanted = (palette / DEFAULT_PALETTE)[:, None, None] ** 0.6 * (1 - related * grade)
-    loss += emphasis.palette * (wanted * apart * 24 / (before + 4)).mean()
-
-    # The metric forgives a sunset that has lost its colour. A photographer does not.
-    meant = tensor(shoots.mood[:, None] * shoots.is_well_shot)[..., None] * grade
-    drift = (result - target[:, None, None]).mean(-2).norm(dim=-1)
-    loss += emphasis.mood * 3 * (meant * drift).mean()
-
-    steadiness = tensor(np.where(shoots.is_burst, emphasis.burst, emphasis.spread))
-    flicker = metric.distance(result[:, 0] - result[:, 1]).mean((1, 2))
-    loss += (steadiness * flicker * (0.3 + 0.7 * (1 - palette))).mean()
-    scenery = metric.distance(result[:, :, 0] - result[:, :, 1]).mean((1, 2))
-    loss += emphasis.scenery * (scenery * (1 - related[:, 0, 1]) * (1 - palette) ** 2).mean() * 3
-
-    caution = tensor(1 + 6 * shoots.is_ungraded) * (1 - palette)
-    skin = tensor(finishing.skin_likeness(shoots.neutral.reshape(-1, 3).T)).view(count, 1, -1)
-    on_skin = (wrong * skin[:, None]).mean((1, 2, 3))
-    loss += emphasis.skin * (caution * on_skin).mean()
-
-    off_neutral = _Metric(neutral).distance(to_lab(neutral_z[..., :JUDGED, :]) - neutral[:, None])
-    # A photo that is right must be left alone, and its faces and its mood above all.
-    care = 1 + tensor(shoots.is_well_shot)[..., None] * (
-        0.5 + 1.2 * skin + tensor(shoots.mood)[:, None, None]
+        trial.reconstruction()
+        + emphasis.consistency * trial.consistency()
+        + emphasis.neutrality * trial.neutrality()
+        + emphasis.palette * trial.palette_distance()
+        + emphasis.mood * trial.lost_mood()
+        + trial.flicker(np.where(shoots.is_burst, emphasis.burst, emphasis.spread))
+        + emphasis.scenery * trial.scenery()
+        + emphasis.skin * trial.skin_error()
+        + emphasis.slope * (_roughness(trial.results) + _roughness(trial.neutral_z))
+        + 0.2 * trial.without_a_photo(emphasis.palette)
     )
-    loss += emphasis.neutrality * (care * off_neutral).mean()
-    full = full_z[..., :JUDGED, :]
-    loss += emphasis.consistency * 100 * (full[:, 0] - full[:, 1]).norm(dim=-1).mean()  # Eq. 5
-    # Alone, Eq. 5 is met by a Z that has shrunk to one colour.
-    loss += emphasis.consistency * 60 * (full - tensor(shoots.neutral)[:, None]).norm(dim=-1).mean()
+    return loss / 20
 
-    for mapped in results, neutral_z:
-        loss += emphasis.slope * _roughness(mapped[..., JUDGED:, :])
 
-    # A preset that is exported as a table has no photo in view.
-    unknown = model.neutral_code.expand(count, -1)
-    alone = model.stylizer(tensor(shoots.neutral), model.matcher(unknown, codes[:, 2], palette))
-    alone = to_lab(alone)
-    loss += 0.2 * ((0.15 + 0.85 * (1 - palette)) * metric.distance(alone - target).mean(-1)).mean()
-    pulled = _palette_distance(alone, styles[:, 0], axes[:, 0, 0]) * wanted[:, 0, 0]
-    return (loss + 0.2 * emphasis.palette * pulled.mean()) / 20
+class _Trial:
+    """Each of a shoot's two takes in each of its two styles, at one palette, and how that went.
+
+    Results are indexed (shoot, take, style, colour, 3).
+    """
+
+    def __init__(self, model: TransferModel, shoots: Shoots, rng: np.random.Generator) -> None:
+        self.model, self.shoots, count = model, shoots, len(shoots.relation)
+        self.tensor = tensor = partial(
+            torch.as_tensor, dtype=torch.float32, device=model.neutral_code.device
+        )
+        self.palette = tensor(_draw_palettes(shoots, rng))
+        probes = tensor(_draw_probes(count, rng))[:, None].expand(-1, 2, -1, -1)
+        takes = torch.cat([tensor(shoots.takes), probes], -2)
+        self.codes = model.encoder(tensor(shoots.statistics))
+        protected = tensor(rng.random(count) < 0.7)
+        self.neutral_z, self.full_z, self.results = _transfer(
+            model, takes, self.codes, self.palette, protected
+        )
+        self.axes = tensor(rng.normal(size=(count, 1, 1, 3, 4)))
+
+        self.result = to_lab(self.results[..., :JUDGED, :])
+        self.target, self.styles = to_lab(tensor(shoots.target)), to_lab(tensor(shoots.styles))
+        self.metric = _Metric(self.target)
+        self.error = self.metric.distance(self.result - self.target[:, None, None])
+        related = np.stack([np.zeros(count), shoots.relation != OTHER_SCENE], -1)
+        self.related = tensor(related)[:, None]
+        self.grade = (1 - self.palette)[:, None, None]
+        self.pull = (self.palette / DEFAULT_PALETTE)[:, None, None] ** 0.6
+        skin = finishing.skin_likeness(shoots.neutral.reshape(-1, 3).T)
+        self.skin = tensor(skin).view(count, 1, -1)
+
+    def reconstruction(self) -> Tensor:
+        """Eq. 7. At palette 1 an unrelated style is matched by its colours, and hardly by this."""
+        weight = torch.maximum(0.15 + 0.85 * self.grade, self.related)
+        return torch.mean(self.error.mean(-1) * weight * (1 + self.related * (1.2 - self.grade)))
+
+    def consistency(self) -> Tensor:
+        """Eq. 5, and a pull to the neutral photo: alone, it is met by a Z of one colour."""
+        full = self.full_z[..., :JUDGED, :]
+        adrift = full - self.tensor(self.shoots.neutral)[:, None]
+        return torch.mean(100 * (full[:, 0] - full[:, 1]).norm(dim=-1)) + torch.mean(
+            60 * adrift.norm(dim=-1)
+        )
+
+    def neutrality(self) -> Tensor:
+        """Z at palette 0. A photo that is right must stay so, its faces and mood above all."""
+        neutral = to_lab(self.tensor(self.shoots.neutral))
+        error = _Metric(neutral).distance(
+            to_lab(self.neutral_z[..., :JUDGED, :]) - neutral[:, None]
+        )
+        delicate = 0.5 + 1.2 * self.skin + self.tensor(self.shoots.mood)[:, None, None]
+        return torch.mean(error * (1 + self.tensor(self.shoots.is_well_shot)[..., None] * delicate))
+
+    def palette_distance(self) -> Tensor:
+        """How much of the way to the style's colours is left."""
+        shot = to_lab(self.tensor(self.shoots.takes))[:, :, None]
+        after, before = (
+            _palette_distance(colors, self.styles[:, None], self.axes)
+            for colors in (self.result, shot)
+        )
+        return torch.mean(self.pull * (1 - self.related * self.grade) * after * 24 / (before + 4))
+
+    def lost_mood(self) -> Tensor:
+        """The metric forgives a sunset that has lost its colour. A photographer does not."""
+        meant = self.tensor(self.shoots.mood[:, None] * self.shoots.is_well_shot)[..., None]
+        drift = (self.result - self.target[:, None, None]).mean(-2).norm(dim=-1)
+        return torch.mean(3 * meant * self.grade * drift)
+
+    def flicker(self, weights: np.ndarray) -> Tensor:
+        """Two takes of a scene must come out alike."""
+        apart = self.metric.distance(self.result[:, 0] - self.result[:, 1]).mean((1, 2))
+        return torch.mean(self.tensor(weights) * apart * (1 - 0.7 * self.palette))
+
+    def scenery(self) -> Tensor:
+        """Two unrelated styles that carry one look must give one result."""
+        apart = self.metric.distance(self.result[:, :, 0] - self.result[:, :, 1]).mean((1, 2))
+        return torch.mean(3 * apart * (1 - self.related[:, 0, 1]) * (1 - self.palette) ** 2)
+
+    def skin_error(self) -> Tensor:
+        caution = self.tensor(1 + 6 * self.shoots.is_ungraded) * (1 - self.palette)
+        return torch.mean(caution * (self.error * self.skin[:, None]).mean((1, 2, 3)))
+
+    def without_a_photo(self, palette_emphasis: float) -> Tensor:
+        """A preset that is exported as a table has no photo in view."""
+        unknown = self.model.neutral_code.expand(len(self.palette), -1)
+        matrices = self.model.matcher(unknown, self.codes[:, 2], self.palette)
+        result = to_lab(self.model.stylizer(self.tensor(self.shoots.neutral), matrices))
+        error = self.metric.distance(result - self.target).mean(-1) * (1 - 0.85 * self.palette)
+        apart = _palette_distance(result, self.styles[:, 0], self.axes[:, 0, 0])
+        return torch.mean(error + palette_emphasis * self.pull[:, 0, 0] * apart)
 
 
 def _transfer(
@@ -169,11 +207,11 @@ def _sorted(values: Tensor) -> Tensor:
     return values.gather(-1, torch.from_numpy(values.detach().numpy().argsort()))  # Far faster.
 
 
-def _roughness(probed: Tensor) -> Tensor:
+def _roughness(mapped: Tensor) -> Tensor:
     """How far the mapping is from rising along the grey axis, and from a bounded slope."""
     least, most = _SLOPES
-    greys, first, second = probed.split([_GREYS, _PROBES, _PROBES], -2)
-    rise = (greys @ probed.new_tensor(LUMA)).diff() * (_GREYS - 1)
+    _, greys, first, second = mapped.split([JUDGED, _GREYS, _PROBES, _PROBES], -2)
+    rise = (greys @ mapped.new_tensor(LUMA)).diff() * (_GREYS - 1)
     steepness = (first - second).norm(dim=-1) / _PROBE_STEP
     outside = (first - 1.03).relu() + (-0.05 - first).relu()
     return (

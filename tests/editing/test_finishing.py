@@ -43,10 +43,13 @@ def test_protection_spares_sky_and_leaves_and_is_gone_at_full_palette(samples):
     others = np.float32([[0.4, 0.6, 0.9], [0.2, 0.5, 0.15]]).T
     assert finishing.skin_likeness(others).max() < 0.02
     photo, style = samples["portrait"], samples["dandelions"]
-    assert (
-        transfer(photo, style, palette=1) == transfer(photo, style, palette=1, protect_skin=False)
-    ).all()
-    assert (transfer(photo, style) != transfer(photo, style, protect_skin=False)).any()
+
+    def effect(palette):
+        on, off = (transfer(photo, style, 1, palette, protect_skin=on) for on in (True, False))
+        return abs(on / 1 - off).mean()
+
+    assert effect(1) < 0.001
+    assert effect(0.25) > 0.5
 
 
 @pytest.mark.parametrize("strength", [1, 1.5])

@@ -165,3 +165,14 @@ def test_bad_files_are_named_and_nothing_is_written(graded, tmp_path):
         with pytest.raises(FileError, match=cause):
             graded(tmp_path / given, target)
     assert (set(tmp_path.iterdir()), source.read_bytes()) == (files, data)
+
+
+def test_a_long_video_that_lacks_its_last_seconds_is_refused(graded, tmp_path):
+    if not shutil.which("ffmpeg"):
+        pytest.skip("needs ffmpeg")
+    source = tmp_path / "long.mkv"
+    clip = ["-f", "lavfi", "-i", "testsrc=size=32x32:rate=1:duration=300", "-c:v", "ffv1"]
+    subprocess.run(["ffmpeg", "-v", "error", *clip, source], check=True)
+    source.write_bytes(source.read_bytes()[: int(source.stat().st_size * 0.985)])
+    with pytest.raises(FileError, match="only partly copied"):
+        graded(source, "out.mp4")

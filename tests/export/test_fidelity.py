@@ -208,8 +208,8 @@ def test_a_damaged_xmp_sidecar_is_mentioned(tmp_path):
 
 
 def test_xmp_too_large_for_a_jpeg_loses_only_its_largest_part_and_says_so(tmp_path):
-    tags = {"Xmp.photoshop.History": "step " * 20_000, "Xmp.dc.subject": "bride"}
+    tags = {"Xmp.photoshop.Instructions": "step " * 20_000, "Xmp.dc.subject": "bride"}
     source = save(tmp_path / "a.tif", tags=tags)
     report = Batch([source], tmp_path / "out").run()
-    assert "photoshop.History was left out" in report.problems()[0]
+    assert "photoshop.Instructions was left out" in report.problems()[0]
     assert exiftool(report.written[source])[0]["XMP:Subject"] == "bride"
