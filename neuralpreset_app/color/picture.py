@@ -44,7 +44,8 @@ class OutputSpace(Protocol):
 class Srgb:
     """The space in which the models work."""
 
-    lattice_size: int = 33
+    lattice_size: int = 37
+    """At 33, the bends of held skin and soft shadows put a few pixels 2/255 off."""
 
     def to_srgb(self, colors: Colors) -> Colors:
         return colors

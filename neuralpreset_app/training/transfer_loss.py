@@ -214,12 +214,13 @@ def _roughness(mapped: Tensor) -> Tensor:
     rise = (greys @ mapped.new_tensor(LUMA)).diff() * (_GREYS - 1)
     steepness = (first - second).norm(dim=-1) / _PROBE_STEP
     outside = (first - 1.03).relu() + (-0.05 - first).relu()
-    return (
+    roughness: Tensor = (
         2 * (least - rise).relu().mean()
         + (rise - most).relu().mean()
         + (steepness - most).relu().mean()
         + 2 * outside.mean()
     )
+    return roughness
 
 
 def _draw_probes(count: int, rng: np.random.Generator) -> np.ndarray:
