@@ -54,6 +54,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     large = (960, 540) if parser.parse_args().quick else (7680, 4320)
+    torch.set_num_threads(1)  # As in the program.
     engine, samples = Engine("cpu"), sorted(SAMPLES.glob("*.jpg"))
     preview = Picture(camera_photo(SAMPLES / "interior.jpg", 1920, 1280))
     analysis = analyze(preview)

@@ -191,6 +191,7 @@ def main() -> None:
             subprocess.run([sys.executable, "-m", "benchmarks.window", *part], check=True)
 
         os.environ["NEURALPRESET_HOME"] = scratch
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # As the program sets it.
         few = make_folder(Path(scratch, "few"), 6, large)
         seconds = np.median([launch_seconds(few) for _ in range(1 if options.quick else 3)])
         print(f"launch to a painted photo ({large[0]}x{large[1]}): {seconds:.2f} s", flush=True)

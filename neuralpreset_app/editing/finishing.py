@@ -19,7 +19,7 @@ _SKIN_TURN = 0.07
 _ROOM = 0.8
 """The share of its distance from white, or from black, that a look may take from a channel."""
 _SHOULDER = 0.075
-_TOE = 0.004
+_TOE = 0.005
 """A little more room below, or the bend into black would be too tight for the lattice."""
 
 
@@ -98,7 +98,8 @@ def roll_off(before: Values, after: Values) -> Values:
     change, above = after - before, 1 - before
     # The last few levels below white get hardly any room, or rounding would clip them.
     above = above * (above**2 / (above**2 + _SHOULDER**2))
-    room = _ROOM * (before + (change > 0) * (above - before)).clip(1e-4, None) + _TOE * (change < 0)
+    below = before.clip(0, None) + _TOE
+    room = _ROOM * (below + (change > 0) * (above - below)).clip(1e-4, None)
     eased: Values = before + _limit(change, room)
     return eased
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from typing import Any, Generic, TypeVar
 from neuralpreset_app.errors import UserError
 
 Result = TypeVar("Result")
+
+_BACKGROUND = 5
 
 
 class Lane(Enum):
@@ -104,6 +107,9 @@ class Worker:
             self._wake[request.lane].notify()
 
     def _serve(self, lane: Lane) -> None:
+        if sys.platform == "linux" and lane is not Lane.RENDER:
+            # Or on two cores the window waits its turn. Other systems favour its thread anyway.
+            os.nice(_BACKGROUND)  # On Linux this is for the calling thread alone.
         waiting = self._waiting[lane]
         while True:
             with self._lock:

@@ -25,6 +25,7 @@ def test_the_table_agrees_with_the_networks_on_every_pixel(engine, samples, look
         picture = Picture(pixels)
         grade = engine.grade(analyze(picture), Edit(look, palette=palette))
         direct = rendering.stylize(rendering.normalize(to_float(pixels), grade), grade)
+        assert direct.dtype == np.float32
         error = engine.render(picture, grade) - quantize(direct, np.uint8).reshape(pixels.shape) / 1
         assert (abs(error).max(-1) <= levels).mean() >= 0.999
 
