@@ -53,7 +53,7 @@ def shrink(pixels: Pixels, long_edge: int) -> Colors:
     if scale * _TAPS < 1:
         rows = ((np.arange(size[1] * _TAPS) + 0.5) * height / (size[1] * _TAPS)).astype(np.intp)
         columns = ((np.arange(size[0] * _TAPS) + 0.5) * width / (size[0] * _TAPS)).astype(np.intp)
-        pixels = np.stack([pixels[row].take(columns, axis=0) for row in rows])
+        pixels = pixels[rows].take(columns, axis=1)
     colors = to_float(pixels)
     if pixels.dtype.kind == "f":
         colors = np.nan_to_num(colors).clip(0, 1)

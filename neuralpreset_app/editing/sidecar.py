@@ -91,8 +91,12 @@ def saved_from_json(data: bytes, path: Path) -> SavedEdit:
 
 
 def _elsewhere(photo: Path) -> Path:
-    folder = hashlib.blake2b(os.fsencode(photo.parent.resolve()), digest_size=12).hexdigest()
-    return user_folder() / "edits" / folder / sidecar_of(photo).name
+    return user_folder() / "edits" / _folder_key(photo.parent.absolute()) / sidecar_of(photo).name
+
+
+@lru_cache(maxsize=64)
+def _folder_key(folder: Path) -> str:
+    return hashlib.blake2b(os.fsencode(folder.resolve()), digest_size=12).hexdigest()
 
 
 def _newest(photo: Path) -> Path | None:
