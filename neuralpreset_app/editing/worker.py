@@ -15,6 +15,7 @@ from neuralpreset_app.errors import UserError
 Result = TypeVar("Result")
 
 _BACKGROUND = 5
+_THUMBNAIL_THREADS = min(max((os.cpu_count() or 1) - 1, 1), 4)  # One core is left to the window.
 
 
 class Lane(Enum):
@@ -62,7 +63,7 @@ class Worker:
         self._threads = [
             threading.Thread(target=self._serve, args=(lane,), name=f"worker-{lane.name.lower()}")
             for lane in Lane
-            for _ in range(min(os.cpu_count() or 1, 4) if lane is Lane.THUMBNAILS else 1)
+            for _ in range(_THUMBNAIL_THREADS if lane is Lane.THUMBNAILS else 1)
         ]
         for thread in self._threads:
             thread.daemon = True
