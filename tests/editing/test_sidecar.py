@@ -20,6 +20,7 @@ from neuralpreset_app.editing.sidecar import SavedEdit, load_edit, save_edit, si
 from neuralpreset_app.editing.style import style_look
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats.atomic import write_atomic, writing
+from neuralpreset_app.formats.photo import read_photo
 
 PANEL = Correction(auto=True, amount=0.8, offsets=Sliders(exposure=0.3, local_light=0.4))
 
@@ -144,3 +145,15 @@ def test_a_sidecar_copied_alone_finds_its_table_in_the_library(tmp_path):
     save_edit(tmp_path / "a.jpg", SavedEdit(Grade(edit)))
     shutil.rmtree(tmp_path / sidecar.TABLES)
     assert load_edit(tmp_path / "a.jpg").grade.edit == edit
+
+
+@pytest.mark.parametrize("kind", ["style", "table"])
+def test_an_edit_saved_in_version_1_still_gives_its_pixels(engine, kind):
+    folder = Path(__file__).parents[1] / "formats/frozen/edits-v1"
+    saved, picture = load_edit(folder / f"{kind}.png"), read_photo(folder / f"{kind}.png")
+    assert (saved.rating, saved.flag, saved.look_name) == (4, "pick", "Été")
+    result = engine.render(picture, engine.grade(analyze(picture), saved.grade.edit, saved.grade))
+    error = abs(result / 1 - read_photo(folder / f"{kind}-result.png").pixels)
+    # Another processor may round the last bit of a float the other way.
+    assert error.max() <= 1
+    assert error.mean() < 0.002
