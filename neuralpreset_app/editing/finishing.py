@@ -106,6 +106,7 @@ def roll_off(before: Values, after: Values) -> Values:
 
 def _limit(change: Values, most: Values | float) -> Values:
     """Nearly the change itself while it is small, and never as much as `most`."""
+    change = change.clip(-100, 100)  # Or its fourth power could overflow.
     limited: Values = change / ((1 + ((change / most) ** 2) ** 2) ** 0.5) ** 0.5
     return limited
 
