@@ -11,9 +11,10 @@ import PyOpenColorIO as ocio
 import torch
 
 from benchmarks.export import SAMPLES, camera_photo
-from neuralpreset_app.color.lookup import CORES, lookup
+from neuralpreset_app.color.lookup import lookup
 from neuralpreset_app.color.picture import Picture, Pixels, to_float
 from neuralpreset_app.color.table import Table
+from neuralpreset_app.cores import CORES
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Edit
 from neuralpreset_app.editing.engine import Engine

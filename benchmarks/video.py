@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from benchmarks import clips
-from neuralpreset_app.color.lookup import CORES
 from neuralpreset_app.color.picture import quantize, to_float
 from neuralpreset_app.color.ycbcr import PlaneLookup, YCbCr
+from neuralpreset_app.cores import CORES
 from neuralpreset_app.editing.engine import Engine
 from neuralpreset_app.editing.library import Library
 from neuralpreset_app.editing.presets import preset_edit

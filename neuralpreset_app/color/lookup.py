@@ -1,6 +1,5 @@
 """Apply a table to pixels on the CPU, in bands on a pool of threads."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,8 +8,8 @@ from numpy.typing import DTypeLike
 from neuralpreset_app.color.kernel import look_up_rows
 from neuralpreset_app.color.picture import WHOLE, Pixels, Region, white_level
 from neuralpreset_app.color.table import GainMap, Table
+from neuralpreset_app.cores import CORES
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _LEAST_BAND = 100_000  # Pixels. Fewer are done sooner than another thread wakes.
 _POOL = ThreadPoolExecutor(CORES, thread_name_prefix="lookup")
 

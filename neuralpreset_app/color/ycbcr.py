@@ -13,9 +13,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralpreset_app.color.lookup import CORES, lookup
+from neuralpreset_app.color.lookup import lookup
 from neuralpreset_app.color.picture import SRGB, Colors, ColorSpace
 from neuralpreset_app.color.table import Table
+from neuralpreset_app.cores import CORES
 
 Planes = Sequence[NDArray[Any]]
 """Y, Cb and Cr as uint8, or as uint16 with the unused bits on top. Chroma may be half size."""

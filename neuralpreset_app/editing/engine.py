@@ -160,7 +160,7 @@ class Engine:
         out: Pixels | None = None,
         threaded: bool = True,
     ) -> Pixels:
-        """The picture's pixels in `output`; see `lookup`. Its own, if nothing would change."""
+        """The picture's pixels in `output`; see `lookup`. An exact copy, if nothing changes."""
         pixels, edit = picture.pixels, grade.edit
         if out is None:
             out = np.empty(pixels.shape, pixels.dtype if dtype is None else dtype)

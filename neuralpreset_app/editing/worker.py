@@ -10,12 +10,13 @@ from enum import Enum, auto
 from functools import partial
 from typing import Any, Generic, TypeVar
 
+from neuralpreset_app.cores import CORES
 from neuralpreset_app.errors import UserError
 
 Result = TypeVar("Result")
 
 _BACKGROUND = 5
-_THUMBNAIL_THREADS = min(max((os.cpu_count() or 1) - 1, 1), 4)  # One core is left to the window.
+_THUMBNAIL_THREADS = min(max(CORES - 1, 1), 4)  # One core is left to the window.
 
 
 class Lane(Enum):

@@ -1,9 +1,10 @@
 """How many photos are in work at once: as many as the cores and the free memory allow."""
 
-import os
 import threading
 
 import psutil
+
+from neuralpreset_app.cores import CORES
 
 _SHARE_OF_FREE_MEMORY = 0.6
 _MOST_WORKERS = 12
@@ -11,8 +12,7 @@ _MOST_WORKERS = 12
 
 def default_workers() -> int:
     """One more than the cores, which stay busy while a photo waits for the disk."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min((cores or 1) + 1, _MOST_WORKERS)
+    return min(CORES + 1, _MOST_WORKERS)
 
 
 def spare_memory() -> int:

@@ -17,7 +17,8 @@ from neuralpreset_app.models.weights import pack_weights, read_weights
 _CHECKPOINT_SECONDS = 60
 
 
-def warm_up_then_fade(progress: float) -> float:
+def _warm_up_then_fade(progress: float) -> float:
+    """The share of the rate at each point of the run, from 0 to 1."""
     return min(progress / 0.02, 1.0, (1 - progress) / 0.7 + 0.005)
 
 
@@ -27,8 +28,6 @@ class Schedule:
     rate: float = 2e-3
     weight_decay: float = 0.01
     seed: int = 0
-    shape: Callable[[float], float] = warm_up_then_fade
-    """The share of `rate` at each point of the run, from 0 to 1."""
 
 
 def fit(
@@ -37,14 +36,13 @@ def fit(
     schedule: Schedule,
     checkpoint: Path | None = None,
     label: str = "Training",
-    optimizer: torch.optim.Optimizer | None = None,
 ) -> None:
-    """Minimise the loss, by default with AdamW, and leave the model in eval mode.
+    """Minimise the loss with AdamW, and leave the model in eval mode.
 
     Each step's randomness depends only on the seed and the step's number. So a run that goes on
     from `checkpoint`, which is written every minute, ends as an unbroken one would.
     """
-    optimizer = optimizer or torch.optim.AdamW(
+    optimizer = torch.optim.AdamW(
         model.parameters(), betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
     )
     run = f"{schedule.steps} steps at {schedule.rate}, seed {schedule.seed}"
@@ -56,7 +54,7 @@ def fit(
             rng = np.random.default_rng([schedule.seed, step])
             torch.manual_seed(int(rng.integers(2**31)))
             for group in optimizer.param_groups:
-                group["lr"] = schedule.rate * schedule.shape(step / schedule.steps)
+                group["lr"] = schedule.rate * _warm_up_then_fade(step / schedule.steps)
             optimizer.zero_grad()
             loss = loss_of_batch(rng)
             loss.backward()
