@@ -23,7 +23,7 @@ def main() -> None:
 
     thumbnail = shrink(np.array(Image.open(RESOURCES / "samples/mountains.jpg")), THUMBNAIL_EDGE)
     # A dense network takes the same time whatever its weights, so the unpruned one needs none.
-    unpruned, shipped = Predictor().eval(), Corrector().model
+    unpruned, shipped = Predictor(), Corrector().model
     networks = latencies([unpruned, shipped], inputs_of(view_of(thumbnail)[None]), repeats)
     estimate = estimate_with(shipped, thumbnail)
     moved = replace(Correction(auto=True), offsets=Sliders(*[0.2] * 8))

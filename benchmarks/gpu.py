@@ -10,25 +10,26 @@ import torch
 
 from benchmarks.inputs import SAMPLES, camera_photo
 from benchmarks.timing import is_quick, milliseconds
+from neuralpreset_app.color.devices import choose_device
 from neuralpreset_app.color.lookup import lookup
 from neuralpreset_app.color.lookup_torch import lookup_on
 from neuralpreset_app.color.picture import Picture, Pixels, Preview
 from neuralpreset_app.color.table import Table, lattice
 from neuralpreset_app.models.dncm import Dncm
-from neuralpreset_app.models.weights import choose_device
+from neuralpreset_app.training.tensors import trainable
 
 
 class Look:
     """nDNCM and sDNCM with random matrices, which cost what trained ones do."""
 
-    def __init__(self, device: torch.device) -> None:
-        torch.manual_seed(0)
-        self._device = device
+    def __init__(self, device: str) -> None:
+        self._device, rng = device, np.random.default_rng(0)
         self._maps = [
-            (Dncm().to(device).requires_grad_(False), (0.03 * torch.randn(16, 16)).to(device))
+            (trainable(Dncm().randomize(rng), device), (0.03 * torch.randn(16, 16)).to(device))
             for _ in range(2)
         ]
 
+    @torch.no_grad()
     def __call__(self, colors: torch.Tensor) -> torch.Tensor:
         for projections, t in self._maps:
             colors = projections(colors, t)
@@ -48,8 +49,8 @@ class Look:
 
 def main() -> None:
     quick, device = is_quick(__doc__), choose_device()
-    is_cuda, repeats = device.type == "cuda", 2 if device.type == "cpu" else 20
-    print(torch.cuda.get_device_name() if is_cuda else f"torch on the {device.type.upper()}")
+    is_cuda, repeats = device == "cuda", 2 if device == "cpu" else 20
+    print(torch.cuda.get_device_name() if is_cuda else f"torch on the {device.upper()}")
     look = Look(device)
     table, large = look.table(), camera_photo(SAMPLES[2], *((960, 540) if quick else (7680, 4320)))
     for name, picture in (
@@ -69,7 +70,7 @@ def main() -> None:
             f"{pixels.shape[1]}×{pixels.shape[0]}, {name}: {np.median(there):.1f} ms{memory}; "
             f"the CPU kernel {np.median(here):.1f} ms; at most {apart} apart"
         )
-    if device.type != "cpu":
+    if device != "cpu":
         paper = milliseconds([partial(look.on_every_pixel, large, np.empty_like(large))] * 4)
         print(f"nDNCM and sDNCM on every pixel, 8 bits: {np.median(paper):.0f} ms")
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import PyOpenColorIO as ocio
 import torch
+from threadpoolctl import threadpool_limits
 
 from benchmarks.gpu import Look
 from benchmarks.inputs import SAMPLES, camera_photo
@@ -44,7 +45,7 @@ def opencolorio(table: Table, pixels: Pixels, out: Pixels) -> Callable[[], objec
 def main() -> None:
     quick = is_quick(__doc__)
     large = (960, 540) if quick else (7680, 4320)
-    torch.set_num_threads(1)  # As in the program.
+    threadpool_limits(1, "blas")  # As in the program.
     engine, preview = Engine("cpu"), Preview(camera_photo(SAMPLES[2], 1920, 1280))
     analysis = analyze(preview)
     styles = [style_look([Picture(camera_photo(path, 600, 400))]) for path in SAMPLES]
@@ -70,7 +71,7 @@ def main() -> None:
         )
 
     torch.set_num_threads(CORES)
-    every_pixel = Look(torch.device("cpu")).on_every_pixel
+    every_pixel = Look("cpu").on_every_pixel
     rows = slice(512), slice(None)
     paper = milliseconds(partial(every_pixel, photo[part], out[part]) for part in rows)[0]
     print(f"nDNCM and sDNCM on every pixel: {paper:.0f} ms, {paper / ours:.0f} times as long")

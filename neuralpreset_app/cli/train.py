@@ -71,8 +71,8 @@ def _transfer(options: argparse.Namespace) -> int:
 
 
 def _ours(options: argparse.Namespace, priming: Path, checkpoint: Path) -> bytes:
+    from neuralpreset_app.color.devices import choose_device
     from neuralpreset_app.models.transfer import load_transfer_model
-    from neuralpreset_app.models.weights import choose_device
     from neuralpreset_app.training.loop import Schedule
     from neuralpreset_app.training.perturbations import load_looks
     from neuralpreset_app.training.photos import load_photos
@@ -83,20 +83,21 @@ def _ours(options: argparse.Namespace, priming: Path, checkpoint: Path) -> bytes
     device, steps = choose_device(options.device), options.steps or 16_000
     scenes, looks = Scenes(load_photos(options.photos)), load_looks(options.looks)
     if options.start:
-        model = load_transfer_model(options.start).to(device)
+        model = load_transfer_model(options.start)
     else:
         first = Schedule(-(-steps // 2), 2e-3, weight_decay=0.05, seed=options.seed)
         model = primed_model(scenes, looks, first, device, options.k, priming)
     schedule = Schedule(steps, options.rate or 1e-3, weight_decay=0.02, seed=options.seed)
     emphasis = Emphasis(consistency=0) if options.no_consistency else Emphasis()
-    train_transfer(model, scenes, looks, schedule, emphasis, checkpoint)
+    train_transfer(model, scenes, looks, schedule, emphasis, device, checkpoint)
     return pack_transfer_model(model)
 
 
 def _the_papers(options: argparse.Namespace, _: Path, checkpoint: Path) -> bytes:
     import torch
 
-    from neuralpreset_app.models.weights import choose_device, pack_weights
+    from neuralpreset_app.color.devices import choose_device
+    from neuralpreset_app.models.weights import pack_weights
     from neuralpreset_app.training import efficientnet, reference
     from neuralpreset_app.training.loop import Schedule
     from neuralpreset_app.training.perturbations import load_looks

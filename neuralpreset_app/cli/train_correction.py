@@ -110,9 +110,9 @@ def _train(options: argparse.Namespace) -> int:
     if options.checkpoints:
         make_folder(options.checkpoints)
 
+    from neuralpreset_app.color.devices import choose_device
     from neuralpreset_app.editing.auto import SHIPPED_WEIGHTS
     from neuralpreset_app.models.predictor import load_predictor, pack_predictor
-    from neuralpreset_app.models.weights import choose_device
     from neuralpreset_app.training import correction
     from neuralpreset_app.training.correction_data import load_pairs
     from neuralpreset_app.training.correction_scores import cross_validate
@@ -144,8 +144,8 @@ def _prune(options: argparse.Namespace) -> int:
     if any(options.output.iterdir()):
         raise FileError(options.output, "is not empty; choose another folder")
 
+    from neuralpreset_app.color.devices import choose_device
     from neuralpreset_app.models.predictor import load_predictor, pack_predictor
-    from neuralpreset_app.models.weights import choose_device
     from neuralpreset_app.training import correction, pruning, pruning_report
     from neuralpreset_app.training.correction_data import load_pairs
     from neuralpreset_app.training.correction_scores import spoiled_pairs

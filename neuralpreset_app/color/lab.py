@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from neuralpreset_app.color.srgb import Values, like, to_linear
+from neuralpreset_app.color.arrays import Values, like
+from neuralpreset_app.color.srgb import to_linear
 
 _XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
 _RELATIVE_XYZ = (_XYZ / _XYZ.sum(1, keepdims=True)).T

@@ -18,7 +18,7 @@ _DEVICE = threading.Lock()
 
 
 def lookup_on(
-    device: torch.device,
+    device: str,
     table: Table,
     picture: Picture,
     *,
@@ -30,7 +30,7 @@ def lookup_on(
 
     With CUDA, other threads copy their tiles into and out of pinned memory while the device works.
     """
-    pixels, pinned = picture.pixels, device.type == "cuda"
+    pixels, pinned = picture.pixels, device.startswith("cuda")
     height, width = pixels.shape[:2]
     rows = max(1, _TILE // width)
     with _DEVICE:

@@ -3,27 +3,14 @@
 The functions take NumPy arrays or torch tensors of any shape, and have finite gradients.
 """
 
-from typing import TYPE_CHECKING, Any, TypeVar
-
 import numpy as np
-from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
-Values = TypeVar("Values", NDArray[Any], "Tensor")
+from neuralpreset_app.color.arrays import Values
 
 LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32)
 
 _ENCODED_KNEE = 0.04045
 _LINEAR_KNEE = _ENCODED_KNEE / 12.92
-
-
-def like(constants: NDArray[Any], values: Values) -> Values:
-    """`constants` in the library, type and device of `values`."""
-    if isinstance(values, np.ndarray):
-        return constants.astype(values.dtype)
-    return values.new_tensor(constants)
 
 
 def to_linear(encoded: Values) -> Values:

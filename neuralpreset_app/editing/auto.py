@@ -5,8 +5,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
-from torch import Tensor
 
 from neuralpreset_app.color.picture import Colors
 from neuralpreset_app.color.srgb import to_linear
@@ -29,7 +27,7 @@ _DARKEST_GREY = 2 / 255
 
 
 class Corrector:
-    """The predictor, ready to use from any thread. It runs on the CPU, where it is quickest."""
+    """The predictor, ready to use from any thread."""
 
     def __init__(self, weights: Path | None = None) -> None:
         self.model = load_predictor(weights or SHIPPED_WEIGHTS)
@@ -40,11 +38,10 @@ class Corrector:
 
 
 def estimate_with(model: Predictor, thumbnail: Colors) -> Estimate:
-    with torch.inference_mode():
-        settings, local, _ = model(*inputs_of(view_of(thumbnail).clip(0, 1)[None]))
-    values = filters.within_limits(settings)[0].numpy()
+    settings, local, _ = model(*inputs_of(view_of(thumbnail).clip(0, 1)[None]))
+    values = filters.within_limits(settings)[0]
     sliders = Sliders(**dict(zip(filters.SLIDERS, values.tolist(), strict=False)))
-    return Estimate(sliders, values[filters.REMAINDER], local[0, 0].numpy())
+    return Estimate(sliders, values[filters.REMAINDER], local[0])
 
 
 def correct_colors(colors: Colors, estimate: Estimate | None, correction: Correction) -> Colors:
@@ -53,9 +50,9 @@ def correct_colors(colors: Colors, estimate: Estimate | None, correction: Correc
     settings[:, filters.LOCAL_LIGHT] = 0
     if not settings.any():
         return colors
-    planes = torch.from_numpy(np.array(colors.reshape(-1, 3).T, np.float32, order="C"))
+    planes = np.array(colors.reshape(-1, 3).T, np.float32, order="C")
     corrected = filters.apply_global(planes[None], settings)[0]
-    return np.stack(list(corrected.numpy()), axis=-1).reshape(colors.shape)
+    return np.stack(list(corrected), axis=-1).reshape(colors.shape)
 
 
 def gain_map(
@@ -73,9 +70,9 @@ def gain_map(
     height, width = brightness.shape
     if estimate is not None and correction.auto:
         share = cv2.resize(estimate.local, (width, height), interpolation=cv2.INTER_LINEAR)
-        amount = amount * torch.from_numpy(1 + min(correction.amount, 1) * (share - 1))
+        amount = amount * (1 + min(correction.amount, 1) * (share - 1))
     white = white_of(brightness.ravel())
-    gain = filters.local_gain(torch.from_numpy(brightness), torch.from_numpy(white), amount).numpy()
+    gain = filters.local_gain(brightness, white, amount)
 
     cells = [max(1, round(_GAIN_CELLS * side / max(height, width))) for side in (width, height)]
     moments = np.stack([brightness, gain, brightness * brightness, brightness * gain], axis=-1)
@@ -100,27 +97,27 @@ def white_balance_for(color: Colors, estimate: Estimate | None, correction: Corr
         return np.asarray(to_sliders @ (light[[0, 2]] - light[1]), np.float32)
 
     settings = _settings(estimate, replace(correction, offsets=Sliders()))
-    automatic = settings[0, filters.TEMPERATURE : filters.TINT + 1].numpy()
+    automatic = settings[0, filters.TEMPERATURE : filters.TINT + 1]
     wanted = (-cast(spot)).clip(-1, 1)
     # That is exact but for the remainder, whose small cast a few more steps take out. They are
     # short because contrast and saturation magnify them, and in monochrome they would do nothing.
     probe = _settings(estimate, correction)
-    probe[:, filters.SATURATION].clamp_(min=-0.5)
+    probe[:, filters.SATURATION] = probe[:, filters.SATURATION].clip(-0.5, None)
     for _ in range(20):
-        probe[0, filters.TEMPERATURE : filters.TINT + 1] = torch.from_numpy(wanted)
-        result = filters.apply_global(torch.from_numpy(spot)[None, :, None], probe)
-        wanted = (wanted - 0.35 * cast(result.numpy().ravel())).clip(-1, 1)
+        probe[0, filters.TEMPERATURE : filters.TINT + 1] = wanted
+        result = filters.apply_global(spot[None, :, None], probe)
+        wanted = (wanted - 0.35 * cast(result.ravel())).clip(-1, 1)
     temperature, tint = (wanted - automatic).tolist()
     return replace(correction.offsets, temperature=temperature, tint=tint)
 
 
-def _settings(estimate: Estimate | None, correction: Correction) -> Tensor:
+def _settings(estimate: Estimate | None, correction: Correction) -> Colors:
     """(1, SETTINGS): Auto's share and the user's offsets, within the sliders' ends."""
-    settings = torch.zeros(1, filters.SETTINGS)
+    settings = np.zeros((1, filters.SETTINGS), np.float32)
     sliders = correction.offsets
     if estimate is not None and correction.auto:
         sliders = sliders.plus(estimate.sliders, correction.amount)
         share = correction.amount * correction.remainder
-        settings[0, filters.REMAINDER] = torch.tensor(estimate.remainder) * share
-    settings[0, : len(filters.SLIDERS)] = torch.tensor(astuple(sliders))
-    return filters.within_limits(settings)
+        settings[0, filters.REMAINDER] = estimate.remainder * share
+    settings[0, : len(filters.SLIDERS)] = astuple(sliders)
+    return np.asarray(filters.within_limits(settings))

@@ -6,10 +6,9 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
-import torch
 from cachetools import LRUCache
 from numpy.typing import DTypeLike
 
@@ -41,7 +40,6 @@ from neuralpreset_app.models.encoder import Code
 from neuralpreset_app.models.matching import reach, skin_hold
 from neuralpreset_app.models.statistics import color_statistics
 from neuralpreset_app.models.transfer import SHIPPED_WEIGHTS, TransferModel, load_transfer_model
-from neuralpreset_app.models.weights import choose_device
 
 T = TypeVar("T")
 
@@ -65,11 +63,20 @@ class _Memory:
             return cast(T, self._results.setdefault(key, result))
 
 
+class _Subject(NamedTuple):
+    """What a style is fitted to; without a code, any neutral photo."""
+
+    code: Code | None = None
+    ends: Colors | None = None
+    closeness: float = 0.0
+    own_light: float = 0.0
+
+
 class Engine:
     """Thread-safe. The networks are tiny and run on the CPU; `device` is for the lookup."""
 
     def __init__(self, device: str | None = None, weights: Path = SHIPPED_WEIGHTS) -> None:
-        self.devices = Devices(choose_device(device), named=device is not None)
+        self.devices = Devices(device)
         self._weights = weights
         self._photos, self._styles, self._correctors = _Memory(64), _Memory(512), _Memory(2)
         self._lattices, self._normalized, self._tables = _Memory(4), _Memory(10), _Memory(4)
@@ -81,7 +88,7 @@ class Engine:
 
     @cached_property
     def _model_id(self) -> str:
-        trained = self.model.stylizer.q.numpy().tobytes()
+        trained = self.model.stylizer.q.tobytes()
         return hashlib.blake2b(trained, digest_size=8).hexdigest()
 
     def grade(self, analysis: Analysis | None, edit: Edit, kept: Grade | None = None) -> Grade:
@@ -201,15 +208,14 @@ class Engine:
                 matrices, kept = 0 * matrices, kept[:1]
             neutral, full = (_color_map(self.model.normalizer, t) for t in matrices)
             made = Normalization(
-                neutral, full, kept.numpy(), self._model_id, is_neutral(sample), _auto_setting(auto)
+                neutral, full, kept, self._model_id, is_neutral(sample), _auto_setting(auto)
             )
-            self._close_up(code, made)  # Now, so that no switch of look needs nDNCM.
+            self._subject(made)  # Now, so that no switch of look needs nDNCM.
             return made
 
         key = analysis, _auto_setting(auto), auto.auto and grade.estimate
         return self._photos.recall(key, normalization)
 
-    @torch.inference_mode()
     def _stylization(
         self, look: StyleLook, edit: Edit, normalization: Normalization | None
     ) -> Stylization:
@@ -218,33 +224,32 @@ class Engine:
             return self._encode(colors, as_style=True), toning_of(colors)
 
         style, toning = self._styles.recall(look.digest, study)
-        # There is no code for a blank photo.
-        photo = Code.unpacked(torch.tensor(normalization.code)) if normalization else None
-        share = float(reach(photo, style)) if photo else 1.0
-        palette = torch.tensor([float(edit.palette)])
-        matrix, kinship = self.model.stylization(None if edit.keep_light else photo, style, palette)
+        photo, ends, closeness, own_light = self._subject(normalization)
+        share = reach(photo, style).item() if photo else 1.0
+        seen, palette = None if edit.keep_light else photo, np.array([edit.palette], np.float32)
+        matrix, kinship = self.model.stylization(seen, ends, style, palette)
         mapping = _color_map(self.model.stylizer, matrix[0])
-        closeness, own_light = self._close_up(photo, normalization) if photo else (0.0, 0.0)
-        setting, hold = _style_setting(edit, normalization), float(skin_hold(kinship, closeness))
+        setting, hold = _style_setting(edit, normalization), skin_hold(kinship, closeness).item()
         return Stylization(mapping, share, toning, setting, hold, LEEWAY, own_light)
 
-    def _close_up(self, photo: Code, normalization: Normalization | None) -> tuple[float, float]:
-        def measure() -> tuple[float, float]:
-            grade = Grade(Edit(), normalization=normalization)
-            sample = rendering.normalize(photo.colors.numpy(), grade)
-            return close_up(sample.photo, sample.gentle)
+    def _subject(self, normalization: Normalization | None) -> _Subject:
+        def measure() -> _Subject:
+            # There is no code for a blank photo.
+            if not (code := normalization and Code.unpacked(normalization.code)):
+                return _Subject()
+            sample = rendering.normalize(code.colors, Grade(Edit(), normalization=normalization))
+            ends = self.model.normalized_sample(code)
+            return _Subject(code, ends, *close_up(sample.photo, sample.gentle))
 
         return self._photos.recall(normalization, measure)
 
     def _encode(self, colors: Colors, *, as_style: bool) -> Code:
-        described = torch.from_numpy(color_statistics(colors[None]))
-        sample = torch.from_numpy(representatives(colors[None], _COMPARED))
-        code: Code = self.model.encoder(described, sample, as_style=as_style)
-        return code
+        described, sample = color_statistics(colors[None]), representatives(colors[None], _COMPARED)
+        return self.model.encoder(described, sample, as_style=as_style)
 
 
-def _color_map(projections: Dncm, t: torch.Tensor) -> ColorMap:
-    return ColorMap(*(part.numpy() for part in (projections.p, projections.b, t, projections.q)))
+def _color_map(projections: Dncm, t: Colors) -> ColorMap:
+    return ColorMap(projections.p, projections.b, t, projections.q)
 
 
 def _auto_setting(correction: Correction) -> str:

@@ -7,8 +7,9 @@ steps that take `Values` run on tensors too, because the model is trained throug
 
 import numpy as np
 
+from neuralpreset_app.color.arrays import Values, like
 from neuralpreset_app.color.picture import Colors
-from neuralpreset_app.color.srgb import LUMA, Values, like
+from neuralpreset_app.color.srgb import LUMA
 from neuralpreset_app.editing.edit import DEFAULT_PALETTE, Edit
 
 _SKIN = np.array([0.78, 0.59, 0.47], np.float32)

@@ -105,6 +105,8 @@ class Lightbox:
         grade = self.engine().grade(analyze(Picture(pixels)), edit)
         for depth in (np.uint8, np.uint16):
             self.render(Picture(pixels.astype(depth)), grade, size=_SMALL_TABLE)
+
+    def wake_gpu(self) -> None:
         self._on_any_device(self.engine().devices.wake)
 
     def forget(self) -> None:
@@ -259,7 +261,7 @@ class Lightbox:
         try:
             return work()
         except RuntimeError as error:
-            if devices.best.type == "cpu":
+            if devices.best == "cpu":
                 raise
             devices.use_cpu()
             cause = str(error).partition("\n")[0].partition(". ")[0]

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
-import torch
 
 from neuralpreset_app.color.looks import Lut, TableLook
 from neuralpreset_app.color.picture import Colors
@@ -16,7 +15,7 @@ from neuralpreset_app.editing.grade import ColorMap, Grade
 from neuralpreset_app.editing.monochrome import toning_of
 from neuralpreset_app.models.dncm import dncm
 
-_BLOCK = 9000
+_BLOCK = 4000
 """Colours mapped at a time, so that DNCM's k values for each stay in the processor's cache."""
 
 
@@ -108,6 +107,6 @@ def _is_monochrome(lut: Lut) -> bool:
 
 
 def _map(planes: Colors, matrices: ColorMap) -> Colors:
-    p, b, t, q = map(torch.tensor, (matrices.p, matrices.b, matrices.t, matrices.q))
-    blocks = torch.from_numpy(planes).split(_BLOCK, dim=1)
-    return torch.cat([dncm(block.T, p, b, t, q).T for block in blocks], dim=1).numpy()
+    p, b, t, q = matrices.p, matrices.b, matrices.t, matrices.q
+    blocks = (planes[:, start : start + _BLOCK] for start in range(0, planes.shape[1], _BLOCK))
+    return np.concatenate([dncm(block.T, p, b, t, q).T for block in blocks], 1)

@@ -51,7 +51,7 @@ class Studio(QObject):
         self._posted.emit(call)
 
     def load_models(self) -> None:
-        """Importing torch holds the interpreter for seconds, so the first photo goes before."""
+        """Importing numba holds the interpreter, so the first photo goes before."""
         if not self._is_loading:
             self._is_loading = True
             self.worker.submit(Request(Lane.CHORES, self._load, self._announce, priority=-1))
@@ -75,12 +75,17 @@ class Studio(QObject):
 
     def _load(self) -> None:
         self.lightbox.warm_up()
-        # Each full collection would otherwise walk torch's objects, with the window held meanwhile.
+        # Each full collection would otherwise walk numba's objects, with the window held meanwhile.
+        gc.freeze()
+
+    def _wake_gpu(self) -> None:
+        self.lightbox.wake_gpu()
         gc.freeze()
 
     def _announce(self, _: None) -> None:
         self.is_loaded = True
         self.loaded.emit()
+        self.worker.submit(Request(Lane.CHORES, self._wake_gpu))
 
     def _choose_display(self) -> None:
         kinds = file_filter("ICC profiles", (".icc", ".icm"))

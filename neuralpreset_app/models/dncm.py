@@ -1,10 +1,14 @@
 """Deterministic neural colour mapping (Neural Preset, Eq. 2), with a bias and a skip."""
 
-import torch
-from torch import Tensor, nn
+from typing import Self
+
+import numpy as np
+
+from neuralpreset_app.color.arrays import Array, library
+from neuralpreset_app.models.layers import Network, sigmoid
 
 
-def dncm(colors: Tensor, p: Tensor, b: Tensor, t: Tensor, q: Tensor) -> Tensor:
+def dncm(colors: Array, p: Array, b: Array, t: Array, q: Array) -> Array:
     """x + tanh(tanh((2x - 1) P + b) T) Q, unclipped.
 
     Colours are (..., n, 3), P (3, k), b (k,), T (..., k, k) and Q (k, 3). The paper's form maps
@@ -12,23 +16,33 @@ def dncm(colors: Tensor, p: Tensor, b: Tensor, t: Tensor, q: Tensor) -> Tensor:
     """
     # tanh(v) = 2 sigmoid(2v) - 1, with the constants folded into the matrices. That, and one row
     # for each channel, makes it over twice as fast on a CPU.
-    embedded = (4 * p.T @ colors.mT).add_(2 * (b - p.sum(0))[:, None]).sigmoid_()
-    mixed = (4 * t.mT @ embedded).sub_(2 * t.sum(-2)[..., None]).sigmoid_()
-    return (colors.mT + (2 * q.T @ mixed).sub_(q.sum(0)[:, None])).mT
+    embedded = 4 * p.T @ colors.mT
+    embedded += 2 * (b - p.sum(0))[:, None]
+    mixed = 4 * t.mT @ sigmoid(embedded)
+    mixed -= 2 * t.sum(-2)[..., None]
+    change = 2 * q.T @ sigmoid(mixed)
+    change -= q.sum(0)[:, None]
+    return (colors.mT + change).mT
 
 
-class Dncm(nn.Module):
+class Dncm(Network):
     """The projections that all photos share. T comes from the encoder, for each photo."""
 
-    def __init__(self, k: int = 16) -> None:
-        super().__init__()
-        self.p = nn.Parameter(torch.randn(3, k))
-        self.b = nn.Parameter(torch.randn(k) * 0.8)
-        self.q = nn.Parameter(torch.randn(k, 3) * 0.15)
+    LEARNED = "p", "b", "q"
 
-    def forward(self, colors: Tensor, t: Tensor) -> Tensor:
+    def __init__(self, k: int = 16) -> None:
+        self.p: Array = np.zeros((3, k), np.float32)
+        self.b: Array = np.zeros(k, np.float32)
+        self.q: Array = np.zeros((k, 3), np.float32)
+
+    def randomize(self, rng: np.random.Generator) -> Self:
+        for values, deviation in (self.p, 1), (self.b, 0.8), (self.q, 0.15):
+            values[...] = rng.normal(0, deviation, values.shape)
+        return self
+
+    def __call__(self, colors: Array, t: Array) -> Array:
         return dncm(colors, self.p, self.b, t, self.q)
 
-    def embed(self, colors: Tensor) -> Tensor:
+    def embed(self, colors: Array) -> Array:
         """(..., n, k): what T multiplies."""
-        return torch.tanh((2 * colors - 1) @ self.p + self.b)
+        return library(colors).tanh((2 * colors - 1) @ self.p + self.b)

@@ -132,7 +132,7 @@ def _fit_dncm(pairs: _Pairs, plain_grade: Colors) -> Colors:
     with torch.enable_grad():
         optimizer.step(loss)
     with torch.no_grad():
-        return dncm(torch.tensor(lattice(_SIZE)), *parameters).numpy()
+        return np.asarray(dncm(torch.tensor(lattice(_SIZE)), *parameters))
 
 
 def _fit_nodes(pairs: _Pairs, cube: Colors) -> Colors:

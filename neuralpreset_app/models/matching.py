@@ -4,102 +4,110 @@ The paper's T depends on the style alone, and so cannot tell a style from the sa
 colours should be matched closely, from an unrelated one, whose subject should be ignored.
 """
 
-import torch
-from torch import Tensor, nn
+from typing import NamedTuple
 
+import numpy as np
+
+from neuralpreset_app.color.arrays import Array, detached, library, like, to_numpy
 from neuralpreset_app.models import comparison, statistics
 from neuralpreset_app.models.dncm import Dncm
 from neuralpreset_app.models.encoder import SUMMARY, WIDTH, Code, Residual
+from neuralpreset_app.models.layers import Linear, Network, leveled, relu, sigmoid, silu, through
 
-_CURVE_POINTS = 9
+_CURVE_POINTS = np.linspace(0, 1, 9)[:, None]
 _FINE, _CONTEXT = 48, 128
 _RIDGE = 0.002
 
 
-class Pairing(nn.Module):
+class Pairing(Network):
     """Two codes and the palette, as one state."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.from_style = nn.Linear(WIDTH + 3, WIDTH)
-        curves = statistics.AXES_AND_LEVELS[0] * _CURVE_POINTS
-        self.from_pair = nn.Linear(WIDTH + 2 * SUMMARY + curves, WIDTH)
-        self.layers = nn.Sequential(Residual(), Residual())
+        self.from_style = Linear(WIDTH + 3, WIDTH)
+        curves = statistics.AXES_AND_LEVELS[0] * len(_CURVE_POINTS)
+        self.from_pair = Linear(WIDTH + 2 * SUMMARY + curves, WIDTH)
+        self.layers = [Residual(), Residual()]
 
-    def forward(self, photo: Code | None, style: Code, palette: Tensor) -> Tensor:
-        control = 12 * torch.stack([palette, palette.sqrt(), palette**2], -1) - 4
-        state = self.from_style(torch.cat([_level(style.state), control], -1))
+    def __call__(self, photo: Code | None, style: Code, palette: Array) -> Array:
+        xp = library(palette)
+        control = 12 * xp.stack([palette, palette**0.5, palette**2], -1) - 4
+        state = self.from_style(xp.concatenate([leveled(style.state), control], -1))
         if photo is not None:
             apart, curves = style.summary - photo.summary, _matching_curves(photo, style)
-            both = torch.cat([_level(photo.state), apart, apart.abs(), curves], -1)
+            both = xp.concatenate([leveled(photo.state), apart, abs(apart), curves], -1)
             state = state + self.from_pair(both)
-        paired: Tensor = self.layers(state)
-        return paired
+        return through(self.layers, state)
 
 
-class Refiner(nn.Module):
+class Trial(NamedTuple):
+    """What every refiner needs of some pairs. Only `state` passes a gradient."""
+
+    photo: Code
+    style: Code
+    state: Array
+    z: Array
+    """The photo's sample, normalised."""
+    basis: Array
+    """What T multiplies, for the first quarter of `z`."""
+    unmixing: Array
+    """The inverse of Q."""
+
+    @staticmethod
+    def of(
+        stylizer: Dncm, photo: Code, style: Code, state: Array, palette: Array, z: Array
+    ) -> "Trial":
+        xp, z = library(z), detached(z)
+        state = xp.concatenate([leveled(state), 8 * xp.stack([palette] * 3, -1)], -1)
+        basis = detached(stylizer.embed(z[:, : z.shape[1] // 4]))
+        return Trial(photo, style, state, z, basis, xp.linalg.pinv(detached(stylizer.q)))
+
+
+class Refiner(Network):
     """Looks at a trial result beside the style, and mends T."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.first, self.second = nn.Linear(comparison.FEATURES + 3, _FINE), nn.Linear(_FINE, _FINE)
-        self.context = nn.Sequential(nn.Linear(WIDTH + _FINE + 3, _CONTEXT), nn.SiLU())
-        self.modulation, self.kinship = nn.Linear(_CONTEXT, 2 * _FINE), nn.Linear(_CONTEXT, 1)
-        self.moves = nn.Linear(_FINE, 4)
-        nn.init.zeros_(self.moves.weight)
-        nn.init.zeros_(self.moves.bias)
+        self.first, self.second = Linear(comparison.FEATURES + 3, _FINE), Linear(_FINE, _FINE)
+        self.context = [Linear(WIDTH + _FINE + 3, _CONTEXT), silu]
+        self.modulation, self.kinship = Linear(_CONTEXT, 2 * _FINE), Linear(_CONTEXT, 1)
+        self.moves = Linear(_FINE, 4, start=0)
 
-    def forward(
-        self, stylizer: Dncm, t: Tensor, z: Tensor, pair: tuple[Code, Code], state: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """The change to (pairs, k, k) `t`, and the log odds that each pair is of one shoot.
-
-        `z` is the photo's sample, normalised. `state` ends with the palette.
-        """
-        (photo, style), count = pair, z.shape[1] // 4
-        with torch.no_grad():
-            trial = stylizer(z, t)
-            compared = comparison.compare(trial.cpu().numpy(), style.colors.cpu().numpy(), count)
-            moved = 6 * (trial - photo.colors)[:, :count]
-            features = torch.cat([torch.from_numpy(compared).to(z.device), moved], -1)
-            basis, unmixing = stylizer.embed(z[:, :count]), torch.linalg.pinv(stylizer.q)
-        hidden = self.first(features).relu_()
-        pooled = [_level(state[:, :-1]), 6 * hidden.mean(1), 8 * state[:, -1:].expand(-1, 3)]
-        context = self.context(torch.cat(pooled, -1))
-        gain, offset = self.modulation(context)[:, None].chunk(2, -1)
-        hidden = torch.addcmul(offset, self.second(hidden), 1 + gain).relu_()
-        moves, trust = self.moves(hidden).split(3, -1)
+    def __call__(self, trial: Trial, result: Array) -> tuple[Array, Array]:
+        """The change to the (pairs, k, k) T that gave `result`, and the log odds of one shoot."""
+        xp, basis, (_, count, k) = library(result), trial.basis, trial.basis.shape
+        compared = comparison.compare(to_numpy(result), to_numpy(trial.style.colors), count)
+        moved = 6 * (result - trial.photo.colors)[:, :count]
+        hidden = relu(self.first(xp.concatenate([like(compared, result), moved], -1)))
+        pooled = [trial.state[:, :WIDTH], 6 * hidden.mean(1), trial.state[:, WIDTH:]]
+        context = through(self.context, xp.concatenate(pooled, -1))
+        modulation = self.modulation(context)[:, None]
+        gain, offset = modulation[..., :_FINE], modulation[..., _FINE:]
+        moves = self.moves(relu(self.second(hidden) * (1 + gain) + offset))
         # While T is small DNCM is linear in it, so least squares finds the T that makes the moves.
-        weighted = (basis * (trust.sigmoid() / count)).mT
-        ridge = _RIDGE * torch.eye(t.shape[-1], device=t.device)
-        fitted = torch.linalg.solve(weighted @ basis + ridge, weighted @ moves)
-        return fitted @ (0.08 * unmixing), 3 * self.kinship(context)[:, 0]
+        weighted = (basis * (sigmoid(1 * moves[..., 3:]) / count)).mT
+        ridge = like(_RIDGE * np.eye(k), basis)
+        fitted = xp.linalg.solve(weighted @ basis + ridge, weighted @ moves[..., :3])
+        return fitted @ (0.08 * trial.unmixing), 3 * self.kinship(context)[:, 0]
 
 
-def reach(photo: Code, style: Code) -> Tensor:
+def reach(photo: Code, style: Code) -> Array:
     """The share of the change to apply, in 0..1: none to a photo that already is its style."""
-    apart = (photo.quantiles - style.quantiles).square().mean(-1)
-    return 1 - torch.exp(-apart / 0.015**2)
+    apart = ((photo.quantiles - style.quantiles) ** 2).mean(-1)
+    return 1 - library(apart).exp(-apart / 0.015**2)
 
 
-def skin_hold(kinship: Tensor, closeness: float = 0.0) -> Tensor:
+def skin_hold(kinship: Array, closeness: float = 0.0) -> Array:
     """How firmly skin is held, in 0..1. A style of the same scene shows how that skin should be.
 
     Close-ups of strangers are alike, so the closer a photo is, the surer the kinship must be.
     """
-    return torch.sigmoid(1.2 - 2 * kinship + 2.5 * closeness)
+    return sigmoid(1.2 - 2 * kinship + 2.5 * closeness)
 
 
-def _level(state: Tensor) -> Tensor:
-    return nn.functional.layer_norm(state, state.shape[-1:])
-
-
-def _matching_curves(photo: Code, style: Code) -> Tensor:
+def _matching_curves(photo: Code, style: Code) -> Array:
     """Along each axis, how far histogram matching would move a few fixed values."""
     own, wanted = (
-        torch.unflatten(code.quantiles, -1, statistics.AXES_AND_LEVELS) for code in (photo, style)
+        code.quantiles.reshape(-1, *statistics.AXES_AND_LEVELS) for code in (photo, style)
     )
-    points = torch.linspace(0, 1, _CURVE_POINTS, device=own.device)[:, None]
-    nearness = 1 / (1 + ((own[..., None, :] - points) / 0.07).square()).square()
+    nearness = 1 / (1 + ((own[..., None, :] - like(_CURVE_POINTS, own)) / 0.07) ** 2) ** 2
     moves = (nearness * (wanted - own)[..., None, :]).sum(-1) / nearness.sum(-1)
-    return torch.flatten(10 * moves, -2)
+    return 10 * moves.reshape(len(own), -1)

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
-import torch
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
 from neuralpreset_app.models.predictor import DENSE, TRUNK, Predictor
+from neuralpreset_app.models.view import Floats
 
-Inputs = tuple[Tensor, Tensor]
+Inputs = tuple[Floats, Floats]
 """A batch of statistics and pictures."""
 
 COMPONENTS = {
@@ -28,9 +29,9 @@ READERS = {
 """For each layer that can lose channels, the layers that take them in."""
 
 
-def keep_channels(model: Predictor, kept: Mapping[str, Tensor]) -> Predictor:
+def keep_channels(model: Predictor, kept: Mapping[str, NDArray[np.intp]]) -> Predictor:
     """A really smaller copy, in which each named layer has only the channels with those indices."""
-    state = model.state_dict()
+    state = model.weights()
     for name, channels in kept.items():
         # The scene's features are added to the first dense layer's, so they share its channels.
         rows = [f"{name}.weight", f"{name}.bias", *(["scene.weight"] if name == DENSE[0] else [])]
@@ -39,43 +40,33 @@ def keep_channels(model: Predictor, kept: Mapping[str, Tensor]) -> Predictor:
         for reader in READERS[name]:
             state[f"layers.{reader}.weight"] = state[f"layers.{reader}.weight"][:, channels]
     smaller = Predictor(model.widths | {name: len(channels) for name, channels in kept.items()})
-    smaller.load_state_dict(state)
-    return smaller.eval()
+    smaller.load(state)
+    return smaller
 
 
 def keep_best(
-    model: Predictor, widths: Mapping[str, int], scores: Mapping[str, Tensor]
+    model: Predictor, widths: Mapping[str, int], scores: Mapping[str, Floats]
 ) -> Predictor:
     """A copy with those widths, of the channels that score highest."""
-    return keep_channels(model, {n: scores[n].topk(width).indices for n, width in widths.items()})
+    return keep_channels(model, {n: np.argsort(-scores[n])[:width] for n, width in widths.items()})
 
 
 def sizes_of(widths: Mapping[str, int]) -> dict[str, int]:
     """The parameters of each component of a predictor with those widths."""
     layers = Predictor(widths).layers
     return {
-        component: sum(p.numel() for name in names for p in layers[name].parameters())
+        component: sum(w.size for name in names for w in layers[name].weights().values())
         for component, names in COMPONENTS.items()
     }
 
 
-def activations(model: Predictor, inputs: Inputs) -> dict[str, Tensor]:
-    """What each layer passes on, as (batch, channels, rows, columns); a dense layer's is 1 by 1."""
-    seen: dict[str, Tensor] = {}
-    # The trunk's ReLUs act in place, so its outputs are activations by the time they are read.
-    hooks = [
-        model.layers[name].register_forward_hook(
-            lambda _layer, _inputs, output, name=name: seen.update({name: output})
-        )
-        for name in (*TRUNK, "local")
-    ] + [
-        model.layers[READERS[name][0]].register_forward_pre_hook(
-            lambda _layer, given, name=name: seen.update({name: given[0][..., None, None]})
-        )
-        for name in DENSE
-    ]
-    with torch.no_grad():
-        model.eval()(*inputs)
-    for hook in hooks:
-        hook.remove()
+def activations(model: Predictor, inputs: Inputs) -> dict[str, Floats]:
+    """What each hidden layer passes on, as (batch, places, channels). A dense one has one place."""
+    seen: dict[str, Floats] = {}
+
+    def note(name: str, values: Floats) -> Floats:
+        seen[name] = values.reshape(len(values), -1, values.shape[-1])
+        return values
+
+    model(*inputs, note)
     return seen

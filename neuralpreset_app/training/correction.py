@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 from tqdm import trange
 
 from neuralpreset_app.models import filters
-from neuralpreset_app.models.predictor import Predictor, inputs_of
+from neuralpreset_app.models.layers import Linear
+from neuralpreset_app.models.predictor import DENSE, Predictor, inputs_of
 from neuralpreset_app.models.view import (
     EXTREMES,
     SIDE,
@@ -31,6 +32,7 @@ from neuralpreset_app.training.correction_data import Lessons
 from neuralpreset_app.training.correction_loss import color_error, settings_error
 from neuralpreset_app.training.faults import Examples
 from neuralpreset_app.training.loop import Schedule, fit
+from neuralpreset_app.training.tensors import learning, trainable
 
 _POOL_CHUNK = 100
 _POOL_PIXELS = 48
@@ -60,6 +62,12 @@ class Regime:
     level_cost: float = 25.0
     settings_cost: float = 1.0
     pool_batch: int = 256
+    keeps_zeros: bool = False
+    """A weight that pruning has zeroed stays zero."""
+
+    def thin(self, name: str, values: Tensor) -> Tensor:
+        """Dropout, as a `Tap`."""
+        return functional.dropout(values, self.dropout) if name in DENSE else values
 
 
 _USUAL = Regime()
@@ -83,8 +91,6 @@ class Plan:
     pool: int
     stages: tuple[Stage, ...]
     regime: Regime = _USUAL
-    forgets_scenes: bool = False
-    """Start deaf to the trunk, whose findings on made-up faults would mislead on other lessons."""
 
     def times(self, effort: float) -> "Plan":
         stages = tuple(replace(stage, steps=ceil(stage.steps * effort)) for stage in self.stages)
@@ -106,7 +112,6 @@ RETOUCHING = Plan(
     Regime(
         weight_decay=6, dropout=0.3, jitter=1.3, level_cost=100, settings_cost=0.08, pool_batch=128
     ),
-    forgets_scenes=True,
 )
 """For a few hundred pairs, which are soon learnt by heart and have no true slider values."""
 
@@ -114,7 +119,7 @@ RETOUCHING = Plan(
 class Trainer:
     """Lessons with their pool of statistics, from which any predictor can learn."""
 
-    def __init__(self, lessons: Lessons, pool: int, seed: int, device: torch.device) -> None:
+    def __init__(self, lessons: Lessons, pool: int, seed: int, device: str) -> None:
         self.lessons, self.seed, self.device = lessons, seed, device
         rng = np.random.default_rng(seed)
         chunks = []
@@ -125,10 +130,9 @@ class Trainer:
         self.statistics, *self.pool = (torch.cat(c).to(device) for c in zip(*chunks, strict=True))
 
     def new_predictor(self) -> Predictor:
-        torch.manual_seed(self.seed)
-        model = Predictor().to(self.device)
-        model.center.copy_(self.statistics.mean(0))
-        model.spread.copy_(self.statistics.std(0) / 2 + 1e-3)
+        model = Predictor().randomize(np.random.default_rng(self.seed))
+        model.center = self.statistics.mean(0).cpu().numpy()
+        model.spread = self.statistics.std(0).cpu().numpy() / 2 + 1e-3
         return model
 
     def follow(
@@ -136,8 +140,6 @@ class Trainer:
     ) -> Predictor:
         """Train `start` further, or else a new predictor, resuming from a `checkpoints` folder."""
         model = start or self.new_predictor()
-        if plan.forgets_scenes:
-            nn.init.zeros_(model.weight("scene"))
         for stage in plan.stages:
             checkpoint = checkpoints / f"{stage.name}.safetensors" if checkpoints else None
             self.train(model, stage, plan.regime, checkpoint)
@@ -146,30 +148,30 @@ class Trainer:
     def train(
         self, model: Predictor, stage: Stage, regime: Regime, checkpoint: Path | None = None
     ) -> None:
-        """Run one stage, and leave the model on the CPU in eval mode."""
-        model.dropout = regime.dropout
-        coach = nn.Linear(model.widths["conv4"], len(filters.SLIDERS)) if stage.coached else None
-        if coach:
-            nn.init.zeros_(coach.weight)
-            nn.init.zeros_(coach.bias)
+        coach = Linear(model.widths["conv4"], len(filters.SLIDERS)) if stage.coached else None
+        coach = coach and trainable(coach, self.device)
 
         def loss(rng: np.random.Generator) -> Tensor:
             if not stage.pictures:
-                return self.pool_loss(model, rng, regime)
-            pictures = self.picture_loss(model, rng, stage.pictures, stage.side, regime, coach)
-            return torch.lerp(self.pool_loss(model, rng, regime), pictures, _PICTURES_SHARE)
+                return self.pool_loss(learner, rng, regime)
+            pictures = self.picture_loss(learner, rng, stage.pictures, stage.side, regime, coach)
+            return torch.lerp(self.pool_loss(learner, rng, regime), pictures, _PICTURES_SHARE)
 
         # The loop draws a step's batch from the seed, so each stage needs a seed of its own.
         seed = int(np.random.default_rng([self.seed, *stage.name.encode()]).integers(2**31))
         schedule = Schedule(stage.steps, stage.rate, regime.weight_decay, seed)
-        learners = nn.ModuleList([model, coach] if coach else [model]).to(self.device)
-        fit(learners, loss, schedule, checkpoint, stage.name.capitalize())
-        model.cpu()
+        with learning(model, self.device) as learner:
+            for layer in learner.layers.values() if regime.keeps_zeros else ():
+                layer.weight.register_hook((layer.weight != 0).mul)
+            weights = learner.weights() | (coach.weights() if coach else {})
+            fit(weights, loss, schedule, checkpoint, stage.name.capitalize())
 
     def pool_loss(self, model: Predictor, rng: np.random.Generator, regime: Regime) -> Tensor:
         chosen = torch.from_numpy(rng.integers(len(self.statistics), size=regime.pool_batch))
         sample = Sample(*(part[chosen] for part in self.pool))
-        settings = model.settings(_jittered(self.statistics[chosen], model, regime))
+        settings = model.settings(
+            _jittered(self.statistics[chosen], model, regime), tap=regime.thin
+        )
         return _loss(sample, settings, 1.0, regime)
 
     def picture_loss(
@@ -179,15 +181,19 @@ class Trainer:
         count: int,
         side: int = SIDE,
         regime: Regime = _USUAL,
-        coach: nn.Module | None = None,
+        coach: Linear | None = None,
     ) -> Tensor:
-        device = model.center.device
+        device = self.device
         examples = self.lessons.draw(rng, count, side)
-        statistics, pictures = (part.to(device) for part in inputs_of(examples.shot.numpy()))
-        settings, local, scene = model(_jittered(statistics, model, regime), pictures)
+        statistics, pictures = (
+            torch.from_numpy(part).to(device) for part in inputs_of(examples.shot.numpy())
+        )
+        settings, local, scene = model(_jittered(statistics, model, regime), pictures, regime.thin)
         sample, places = _sample(examples, rng, _PICTURE_PIXELS)
         places = places.to(device).expand(count, 1, -1, -1)
-        shares = functional.grid_sample(local, places, padding_mode="border", align_corners=False)
+        shares = functional.grid_sample(
+            local[:, None], places, padding_mode="border", align_corners=False
+        )
         loss = _loss(Sample(*(part.to(device) for part in sample)), settings, shares[:, 0], regime)
         if coach:
             # The trunk's pictures are scaled to their own white, so it cannot tell the exposure.
@@ -209,7 +215,7 @@ def _sample(examples: Examples, rng: np.random.Generator, count: int) -> tuple[S
 def _jittered(statistics: Tensor, model: Predictor, regime: Regime) -> Tensor:
     if not regime.jitter:
         return statistics
-    return statistics + regime.jitter * model.spread * torch.randn_like(statistics)
+    return statistics.addcmul(model.spread, torch.randn_like(statistics), value=regime.jitter)
 
 
 def _loss(sample: Sample, settings: Tensor, shares: Tensor | float, regime: Regime) -> Tensor:

@@ -65,7 +65,7 @@ def quality(model: Predictor, pairs: Sequence[Pair]) -> tuple[float, float]:
 
 
 def cross_validate(
-    pairs: Sequence[Pair], folds: int, plan: Plan, start: Predictor, seed: int, device: torch.device
+    pairs: Sequence[Pair], folds: int, plan: Plan, start: Predictor, seed: int, device: str
 ) -> dict[str, float]:
     """Mean PSNR as shot, with `start`, and with `start` trained on the folds that lack the pair."""
     if len(pairs) < folds:
@@ -88,42 +88,38 @@ def cross_validate(
 
 def parameters(model: Predictor) -> int:
     """Those that are not zero, so that magnitude pruning counts."""
-    return sum(int(parameter.count_nonzero()) for parameter in model.parameters())
+    return sum(int(np.count_nonzero(w)) for w in model.weights(learned_only=True).values())
 
 
 def flops(model: Predictor, inputs: Inputs) -> float:
     """Twice the multiply-adds for one photo. As in the paper, masked positions count as skipped."""
     features = activations(model, inputs)
-    shown = float((features[MASKED].mean(1) >= model.threshold).float().mean())
+    shown = float((features[MASKED].mean(-1) >= model.threshold).mean())
     total = 0.0
-    for name in model.layers:
+    for name, layer in model.layers.items():
         output = features.get("local" if name == "map" else name)
-        places = 1 if output is None else output[0, 0].numel()
-        total += 2 * model.weight(name).numel() * places * (shown if name in READERS[MASKED] else 1)
+        places = 1 if output is None else output.shape[1]
+        total += 2 * layer.weight.size * places * (shown if name in READERS[MASKED] else 1)
     return total
 
 
 def latencies(models: Sequence[Predictor], inputs: Inputs, repeats: int = 100) -> list[float]:
     """Seconds that each model takes for the batch's first photo, on one core."""
     statistics, pictures = inputs
-    return fastest(
-        [partial(model.eval(), statistics[:1], pictures[:1]) for model in models], repeats
-    )
+    return fastest([partial(model, statistics[:1], pictures[:1]) for model in models], repeats)
 
 
 def fastest(calls: Sequence[Callable[[], object]], repeats: int) -> list[float]:
     """The least time of each call. They take turns, so that a busy spell hits them all alike."""
+    from threadpoolctl import threadpool_limits
+
     # Thread time leaves out other programs, but on Windows it ticks only every 16 ms.
     clock = time.thread_time if hasattr(time, "CLOCK_THREAD_CPUTIME_ID") else time.perf_counter
-    threads, best = torch.get_num_threads(), [np.inf] * len(calls)
-    torch.set_num_threads(1)
-    try:
-        with torch.inference_mode():
-            for _ in range(repeats):
-                for index, call in enumerate(calls):
-                    start = clock()
-                    call()
-                    best[index] = min(best[index], clock() - start)
-    finally:
-        torch.set_num_threads(threads)
+    best = [np.inf] * len(calls)
+    with threadpool_limits(1):
+        for _ in range(repeats):
+            for index, call in enumerate(calls):
+                start = clock()
+                call()
+                best[index] = min(best[index], clock() - start)
     return best

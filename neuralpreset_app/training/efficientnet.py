@@ -98,4 +98,5 @@ def pretrained_weights() -> dict[str, Tensor]:
         raise UserError('this encoder needs the train extra: pip install ".[train]"') from error
     except OSError as error:
         raise UserError(f"could not download {_PRETRAINED} ({error})") from error
-    return {name: t for name, t in read_weights(path)[0].items() if "classifier" not in name}
+    weights, _ = read_weights(path)
+    return {name: torch.tensor(w) for name, w in weights.items() if "classifier" not in name}

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from neuralpreset_app.color.arrays import Array
 from neuralpreset_app.color.srgb import from_linear, to_linear
 from neuralpreset_app.models import filters
 from neuralpreset_app.models.filters import (
@@ -207,7 +208,7 @@ def nudge(shot: Tensor, rng: np.random.Generator) -> Tensor:
     return _mislight(shot, _draw(rng, len(shot), spreads, chance=0.7), rng)
 
 
-def _finish(good: Tensor) -> Tensor:
+def _finish(good: Tensor) -> Array:
     """What a retoucher does and most snapshots lack: a neutral cast, full levels and some punch."""
     cast = good[..., :-EXTREMES].square().square().mean(-1, keepdim=True) ** 0.25 + 1e-3
     good = good * (filters.luma(cast) / cast).clamp(0.8, 1.25) ** 0.6
@@ -219,7 +220,7 @@ def _finish(good: Tensor) -> Tensor:
     return (good + filters.saturation_change(good, torch.tensor(0.08))).clamp(0, 1)
 
 
-def _toward_grey(good: Tensor, grey: float, share: float) -> Tensor:
+def _toward_grey(good: Tensor, grey: float, share: float) -> Array:
     """Bend the mid-tones `share` of the way to a mean of `grey`."""
     mean = good[..., :-EXTREMES].mean((1, 2), keepdim=True).clamp(0.02, 0.98)
     gain = (grey / mean * (1 - mean) / (1 - grey)) ** share
@@ -234,7 +235,7 @@ def _mislight(good: Tensor, truth: Tensor, rng: np.random.Generator) -> Tensor:
     return torch.lerp(exact, plain, _uniform(rng, len(good), -0.5, 1.5).clamp(0, 1)).clamp(0, 1)
 
 
-def _restyle(colors: Tensor, truth: Tensor) -> Tensor:
+def _restyle(colors: Tensor, truth: Tensor) -> Array:
     """The opposite of the contrast and saturation in `truth`."""
     saturation = 1 / (1 + truth[:, SATURATION, None, None]) - 1
     colors = colors + filters.saturation_change(colors, saturation)

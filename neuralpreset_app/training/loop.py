@@ -1,7 +1,7 @@
 """The training loop that every trainer shares: seeded, resumable, with progress."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,23 +34,25 @@ class Schedule:
 
 
 def fit(
-    model: nn.Module,
+    weights: Mapping[str, Tensor],
     loss_of_batch: Callable[[np.random.Generator], Tensor],
     schedule: Schedule,
     checkpoint: Path | None = None,
     label: str = "Training",
 ) -> None:
-    """Minimise the loss with AdamW, and leave the model in eval mode.
+    """Minimise the loss with AdamW, over those of the weights that require a gradient.
 
     Each step's randomness depends only on the seed and the step's number. So a run that goes on
     from `checkpoint`, which is written every minute, ends as an unbroken one would.
     """
     betas, decay = ((0.9, 0.999), 0) if schedule.stepped else ((0.9, 0.98), schedule.weight_decay)
-    optimizer = torch.optim.AdamW(model.parameters(), betas=betas, weight_decay=decay, fused=True)
+    learned = [values for values in weights.values() if values.requires_grad]
+    optimizer = torch.optim.AdamW(learned, betas=betas, weight_decay=decay, fused=True)
     run = f"{schedule.steps} steps at {schedule.rate}, seed {schedule.seed}"
-    done = _restore(checkpoint, run, model, optimizer) if checkpoint and checkpoint.exists() else 0
+    done = (
+        _restore(checkpoint, run, weights, optimizer) if checkpoint and checkpoint.exists() else 0
+    )
     saved_at, mean_loss = time.monotonic(), None
-    model.train()
     with tqdm(desc=label, total=schedule.steps, initial=done, mininterval=2) as progress:
         for step in range(done + 1, schedule.steps + 1):
             rng = np.random.default_rng([schedule.seed, step])
@@ -60,39 +62,44 @@ def fit(
             optimizer.zero_grad()
             loss = loss_of_batch(rng)
             loss.backward()
-            nn.utils.clip_grad_norm_(model.parameters(), 1.0, error_if_nonfinite=True, foreach=True)
+            nn.utils.clip_grad_norm_(learned, 1.0, error_if_nonfinite=True, foreach=True)
             optimizer.step()
             mean_loss = loss.item() if mean_loss is None else 0.99 * mean_loss + 0.01 * loss.item()
             progress.set_postfix_str(f"loss {mean_loss:.4f}", refresh=False)
             progress.update()
             due = time.monotonic() - saved_at > _CHECKPOINT_SECONDS or step == schedule.steps
             if checkpoint and due:
-                _store(checkpoint, {"run": run, "step": str(step)}, model, optimizer)
+                _store(checkpoint, {"run": run, "step": str(step)}, weights, optimizer)
                 saved_at = time.monotonic()
-    model.eval()
 
 
 def _store(
-    path: Path, notes: dict[str, str], model: nn.Module, optimizer: torch.optim.Optimizer
+    path: Path,
+    notes: dict[str, str],
+    weights: Mapping[str, Tensor],
+    optimizer: torch.optim.Optimizer,
 ) -> None:
-    tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
+    tensors = {f"model/{name}": tensor for name, tensor in weights.items()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": tensor for name, tensor in state.items()}
     write_atomic(path, pack_weights(tensors, notes), replace=True)
 
 
-def _restore(path: Path, run: str, model: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+def _restore(
+    path: Path, run: str, weights: Mapping[str, Tensor], optimizer: torch.optim.Optimizer
+) -> int:
     tensors, notes = read_weights(path)
     if notes.get("run") != run:
         raise FileError(path, f"is not a checkpoint of this run ({run}); delete it to start anew")
     parts: dict[str, dict[str, Tensor]] = {}
     for key, tensor in tensors.items():
         owner, name = key.split("/", 1)
-        parts.setdefault(owner, {})[name] = tensor
-    try:
-        model.load_state_dict(parts.pop("model"))
-    except RuntimeError as error:
-        raise FileError(path, "is a checkpoint of a different model") from error
+        parts.setdefault(owner, {})[name] = torch.tensor(tensor)
+    stored = parts.pop("model", {})
+    if {n: t.shape for n, t in stored.items()} != {n: t.shape for n, t in weights.items()}:
+        raise FileError(path, "is a checkpoint of a different model")
+    for name, values in weights.items():
+        values.detach().copy_(stored[name])
     state = {int(index): values for index, values in parts.items()}
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
     return int(notes["step"])

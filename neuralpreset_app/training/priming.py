@@ -38,8 +38,8 @@ def priming_loss(model: TransferModel, batch: list[Tensor], rng: np.random.Gener
     statistics, colors, weights = (part.to(model.stylizer.q) for part in batch)
     takes, neutral, target = colors.split([2, 1, 1], 1)
     probes = colors.new_tensor(draw_probes(len(colors) // 8, rng))[:, None]
-    d = model.neutral(model.encoder.state(statistics[:, :2], as_style=False))
-    r = model.graded(model.encoder.state(statistics[:, 2:], as_style=True))
+    d = model.neutral(model.encoder.light_of(statistics[:, :2]))
+    r = model.graded(model.encoder.look_of(model.encoder.spread_of(statistics[:, 2:])))
     z, result = to_lab(model.normalizer(takes, d)), to_lab(model.stylizer(neutral, r))
     neutral, target = to_lab(neutral), to_lab(target)
     metric = Metric(neutral[:, 0])

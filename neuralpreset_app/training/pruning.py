@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn.utils import prune
 
 from neuralpreset_app.models.predictor import MASKED, Predictor, inputs_of
-from neuralpreset_app.models.view import SIDE
+from neuralpreset_app.models.view import SIDE, Floats
 from neuralpreset_app.training.channels import (
     COMPONENTS,
     READERS,
@@ -19,12 +16,17 @@ from neuralpreset_app.training.channels import (
     keep_best,
     sizes_of,
 )
-from neuralpreset_app.training.correction import Plan, Stage, Trainer
+from neuralpreset_app.training.correction import Plan, Regime, Stage, Trainer
 from neuralpreset_app.training.correction_scores import latencies
+from neuralpreset_app.training.tensors import trainable
 
 ROUND = 0.1
 """The most sparsity that is added between two fine-tunings."""
-RECOVERY = Plan(150_000, (Stage("statistics", 150, 4e-4), Stage("pictures", 40, 1e-4, SIDE, 12)))
+RECOVERY = Plan(
+    150_000,
+    (Stage("statistics", 150, 4e-4), Stage("pictures", 40, 1e-4, SIDE, 12)),
+    Regime(keeps_zeros=True),
+)
 """The fine-tuning after each round."""
 _CHANNEL_STEP = 8  # One AVX2 register; a width in between costs as much as the next multiple.
 _LEAST_WIDTH = 0.25
@@ -50,8 +52,10 @@ def by_magnitude(model: Predictor, sparsity: float, calibration: Calibration) ->
     """Eq. 9: zero the smallest weights, wherever they are. The layers keep their size."""
     model = copy.deepcopy(model)
     amount = round(sparsity * sum(sizes_of(model.widths).values()))
-    weights = [(layer, "weight") for layer in model.layers.values()]
-    prune.global_unstructured(weights, prune.L1Unstructured, amount=amount)
+    weights = [layer.weight for layer in model.layers.values()]
+    least = np.sort(np.concatenate([abs(values).ravel() for values in weights]))[amount]
+    for values in weights:
+        values[abs(values) < least] = 0
     return model
 
 
@@ -71,7 +75,7 @@ def by_latency(model: Predictor, sparsity: float, calibration: Calibration) -> P
         name: max(whole - time, 1e-3 * whole) / model.widths[name]
         for name, time in zip(READERS, halved, strict=True)
     }
-    ranked = {name: (norm / norm.mean()).sort(descending=True)[0] for name, norm in norms.items()}
+    ranked = {name: np.sort(norm / norm.mean())[::-1] for name, norm in norms.items()}
 
     def worth(name: str, width: int) -> float:
         return float(ranked[name][width - _CHANNEL_STEP : width].mean()) / seconds[name]
@@ -88,10 +92,12 @@ def by_paper(model: Predictor, sparsity: float, calibration: Calibration) -> Pre
     shares = allocate(taylor_scores(model, calibration.trainer), sizes, reached, sparsity)
     for component, share in shares.items():
         widths = _narrow(widths, full, [component], share)
+    # A component's layers may reach their least width before its share is gone.
+    widths = _narrow(widths, full, list(COMPONENTS), sparsity)
     features = activations(model, calibration.inputs)
     model = keep_best(model, widths, {n: spatial_importance(f) for n, f in features.items()})
-    strength = activations(model, calibration.inputs)[MASKED].mean(1)
-    model.threshold.copy_(strength.quantile(_MASKED_SHARE * sparsity))
+    strength = activations(model, calibration.inputs)[MASKED].mean(-1)
+    model.threshold[...] = np.quantile(strength, _MASKED_SHARE * sparsity)
     return model
 
 
@@ -103,21 +109,21 @@ STRATEGIES: dict[str, Strategy] = {
 }
 
 
-def spatial_importance(features: Tensor) -> Tensor:
-    """Eq. 10 and 11: a score for each channel of (batch, channels, rows, columns) activations."""
-    strength = features.abs().mean(0)
-    return (strength.mean(0) * strength).sum((1, 2))
+def spatial_importance(features: Floats) -> Floats:
+    """Eq. 10 and 11: a score for each channel of (batch, places, channels) activations."""
+    strength = abs(features).mean(0)
+    return np.asarray(strength.mean(1) @ strength)
 
 
 def taylor_scores(model: Predictor, trainer: Trainer) -> dict[str, float]:
     """Eq. 14: by how much the loss would change, to first order, without each component."""
-    model.eval().zero_grad()
-    trainer.picture_loss(model, np.random.default_rng(trainer.seed), _CALIBRATION).backward()
+    model, rng = trainable(model, trainer.device), np.random.default_rng(trainer.seed)
+    trainer.picture_loss(model, rng, _CALIBRATION, regime=Regime(dropout=0)).backward()
     return {
         component: sum(
             float((parameter.detach() * parameter.grad).abs().sum())
             for name in names
-            for parameter in model.layers[name].parameters()
+            for parameter in model.layers[name].weights().values()
             if parameter.grad is not None
         )
         for component, names in COMPONENTS.items()
@@ -159,14 +165,13 @@ def prune_gradually(
             for stage in recovery.stages:
                 named = replace(stage, name=f"{stage.name} at {sparsity:.0%}")
                 trainer.train(model, named, recovery.regime)
-            for layer in filter(prune.is_pruned, model.layers.values()):
-                prune.remove(layer, "weight")
         reached = level
         yield level, copy.deepcopy(model)
 
 
-def _weight_norms(model: Predictor) -> dict[str, Tensor]:
-    return {name: torch.flatten(model.weight(name).detach(), 1).abs().sum(1) for name in READERS}
+def _weight_norms(model: Predictor) -> dict[str, Floats]:
+    weights = {name: abs(model.layers[name].weight) for name in READERS}
+    return {name: values.reshape(len(values), -1).sum(1) for name, values in weights.items()}
 
 
 def _narrow(

@@ -34,7 +34,7 @@ def measure(models: Mapping[tuple[str, float], Predictor], pairs: Sequence[Pair]
     inputs = inputs_of(np.stack([to_float(view_of(shot)) for shot, _ in pairs[:32]]))
     unmasked = {key: copy.deepcopy(model) for key, model in models.items() if model.threshold > 0}
     for model in unmasked.values():
-        model.threshold.zero_()
+        model.threshold[...] = 0
     times = latencies([*models.values(), *unmasked.values()], inputs)
     unmasked_times = dict(zip(unmasked, times[len(models) :], strict=True))
     rows = []

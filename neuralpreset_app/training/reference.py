@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from neuralpreset_app.color.arrays import Array
 from neuralpreset_app.color.picture import Colors, Pixels, quantize, to_float
 from neuralpreset_app.errors import FileError
-from neuralpreset_app.models.dncm import Dncm
+from neuralpreset_app.models.dncm import Dncm, dncm
 from neuralpreset_app.models.weights import read_weights
 from neuralpreset_app.training import efficientnet
 from neuralpreset_app.training.loop import Schedule, fit
@@ -19,6 +20,16 @@ from neuralpreset_app.training.perturbations import Looks, draw_faults, graded, 
 BATCH, EPOCHS, RATE = 24, 32, 3e-4
 _CONSISTENCY = 10
 _JUDGED = 1024
+
+
+class _Projections(nn.Module):
+    def __init__(self, k: int) -> None:
+        super().__init__()
+        drawn = Dncm(k).randomize(np.random.default_rng(int(torch.randint(2**31, ())))).weights()
+        self.p, self.b, self.q = (nn.Parameter(torch.from_numpy(drawn[name])) for name in "pbq")
+
+    def forward(self, colors: Tensor, t: Tensor) -> Array:
+        return dncm(colors, self.p, self.b, t, self.q)
 
 
 class ReferenceModel(nn.Module):
@@ -30,7 +41,7 @@ class ReferenceModel(nn.Module):
         self.encoder = efficientnet.EfficientNet()
         self.matrices = nn.Linear(efficientnet.FEATURES, 2 * k * k)
         nn.init.normal_(self.matrices.weight, std=1e-3)
-        self.normalizer, self.stylizer = Dncm(k), Dncm(k)
+        self.normalizer, self.stylizer = _Projections(k), _Projections(k)
 
     def forward(self, photos: Tensor) -> tuple[Tensor, ...]:
         """d and r, each (batch, k, k), of (batch, side, side, 3) photos."""
@@ -68,14 +79,15 @@ def train_reference(
         error: Tensor = 2 * (model.stylizer(swapped, r) - colors).abs().mean()
         return error + consistency * _CONSISTENCY * torch.mean((z - swapped) ** 2)
 
-    fit(model, loss_of_batch, schedule, checkpoint)
+    fit(model.train().state_dict(keep_vars=True), loss_of_batch, schedule, checkpoint)
+    model.eval()
 
 
 def load_reference(path: Path) -> ReferenceModel:
     tensors, _ = read_weights(path)
     try:
         model = ReferenceModel(len(tensors["stylizer.b"]))
-        model.load_state_dict(tensors)
+        model.load_state_dict({name: torch.tensor(values) for name, values in tensors.items()})
     except (KeyError, RuntimeError) as error:
         raise FileError(path, "does not hold an EfficientNet-B0 transfer model") from error
     return model.eval()

@@ -14,6 +14,7 @@ from neuralpreset_app.training.perturbations import Looks
 from neuralpreset_app.training.priming import lesson, priming_loss
 from neuralpreset_app.training.scenes import Scenes
 from neuralpreset_app.training.shoots import draw_shoots
+from neuralpreset_app.training.tensors import learning
 from neuralpreset_app.training.transfer_loss import Emphasis, transfer_loss
 
 _SHOOTS_A_STEP = 64
@@ -26,24 +27,24 @@ def primed_model(
     scenes: Scenes,
     looks: Looks,
     schedule: Schedule,
-    device: torch.device,
+    device: str,
     k: int = 16,
     checkpoint: Path | None = None,
 ) -> TransferModel:
     """A new model with DNCM matrices of k by k, which knows a photo's light and a style's look."""
     rng = np.random.default_rng(schedule.seed)
-    torch.manual_seed(schedule.seed)
     batches = trange(min(_MOST_KEPT, 1 + schedule.steps // 2), desc="Making shoots", mininterval=2)
     lessons = [lesson(draw_shoots(scenes, looks, _SHOOTS_A_STEP, rng)) for _ in batches]
-    model = TransferModel(k)
+    model = TransferModel(k).randomize(rng)
     first = [statistics for statistics, *_ in lessons[: _MOST_CALIBRATING // _SHOOTS_A_STEP]]
-    model.encoder.calibrate(torch.cat(first).flatten(0, 1).float())
+    model.encoder.calibrate(torch.cat(first).flatten(0, 1).float().numpy())
 
     def loss_of_batch(rng: np.random.Generator) -> Tensor:
         drawn = (lessons[index] for index in rng.integers(len(lessons), size=2))
-        return priming_loss(model, [torch.cat(parts) for parts in zip(*drawn, strict=True)], rng)
+        return priming_loss(learner, [torch.cat(parts) for parts in zip(*drawn, strict=True)], rng)
 
-    fit(model.to(device), loss_of_batch, schedule, checkpoint, "Priming")
+    with learning(model, device) as learner:
+        fit(learner.weights(), loss_of_batch, schedule, checkpoint, "Priming")
     return model
 
 
@@ -53,19 +54,21 @@ def train_transfer(
     looks: Looks,
     schedule: Schedule,
     emphasis: Emphasis,
+    device: str,
     checkpoint: Path | None = None,
 ) -> None:
-    """Train the whole, on its own device. The branch that reads looks stays as it was primed."""
-    model.requires_grad_()
-    model.encoder.look.requires_grad_(False)
+    """Train the whole. The branch that reads looks stays as it was primed."""
 
     def loss_of_batch(rng: np.random.Generator) -> Tensor:
         shoots = draw_shoots(scenes, looks, _SHOOTS_A_STEP, rng)
-        return transfer_loss(model, shoots, emphasis, rng)
+        return transfer_loss(learner, shoots, emphasis, rng)
 
-    fit(model, loss_of_batch, schedule, checkpoint)
+    with learning(model, device) as learner:
+        for name, values in learner.weights(learned_only=True).items():
+            values.requires_grad_(not name.startswith("encoder.look."))
+        fit(learner.weights(), loss_of_batch, schedule, checkpoint)
 
 
 def pack_transfer_model(model: TransferModel) -> bytes:
     """The weights file. Half precision halves it, and moves no score."""
-    return pack_weights({name: tensor.half() for name, tensor in model.state_dict().items()}, {})
+    return pack_weights({name: w.astype(np.float16) for name, w in model.weights().items()}, {})

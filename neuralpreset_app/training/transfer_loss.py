@@ -101,7 +101,9 @@ class _Trial:
         photo = Code(*(part[:, _TAKES].flatten(0, 1) for part in photos))
         style = Code(*(part[self.rows, self.picks].flatten(0, 1) for part in self.styles))
         palette = self.palette.expand(-1, 3).flatten()
-        t, kinship = self.model.stylization(photo, style, palette)
+        with torch.no_grad():
+            ends = self.model.normalized_sample(photos)[:, _TAKES].flatten(0, 1)
+        t, kinship = self.model.stylization(photo, ends, style, palette)
         neutral, full = self.ends[:, _TAKES].flatten(0, 1).unbind(1)
         styled = self.model.stylizer(neutral.lerp(full, palette[:, None, None]), t)
 
@@ -191,7 +193,7 @@ class _Trial:
     def without_a_photo(self, palette_emphasis: float) -> Tensor:
         """A preset that is exported as a table has no photo in view."""
         style = Code(*(part[:, 0] for part in self.styles))
-        t, _ = self.model.stylization(None, style, self.palette[:, 0])
+        t, _ = self.model.stylization(None, None, style, self.palette[:, 0])
         result = to_lab(self.model.stylizer(self.tensor(self.shoots.neutral), t))
         error = self.metric.distance(result - self.target).mean(-1, keepdim=True)
         apart = palette_distance(result[:, None], self.style_colors[:, :1], self.axes)

@@ -138,8 +138,9 @@ def test_each_job_goes_to_the_faster_device(monkeypatch, gpu_seconds, named, ste
     clock = SimpleNamespace(perf_counter=lambda: 2 * ran.count("c") + gpu_seconds * ran.count("g"))
     monkeypatch.setattr(devices, "time", clock)
     monkeypatch.setattr(devices, "lookup", lambda *_, **__: ran.append("c"))
-    monkeypatch.setattr(devices, "lookup_on", lambda *_, **__: ran.append("g"))
-    both, pixels = devices.Devices(torch.device("cuda"), named=named), np.zeros((1000, 1000, 3))
+    monkeypatch.setattr(devices, "_look_up_on", lambda *a: a[-1].size > 999 and ran.append("g"))
+    monkeypatch.setattr(devices, "choose_device", lambda *_: "cuda")
+    both, pixels = devices.Devices("cuda" if named else None), np.zeros((1000, 1000, 3))
     for _ in expected:
         both.look_up(IDENTITY, Picture(pixels), None, WHOLE, pixels, steady=steady)
     both.look_up(IDENTITY, Picture(pixels[:99]), None, WHOLE, pixels[:99])
@@ -151,9 +152,9 @@ def test_a_preview_stays_on_the_device_unchanged(device, monkeypatch):
     monkeypatch.setattr("neuralpreset_app.color.lookup_torch._TILE", 10_000)
     pixels = noise(np.float32)
     preview, out = Preview(pixels.copy()), np.empty_like(pixels)
-    lookup_on(torch.device(device), rough_table(), preview, out=out)
+    lookup_on(device, rough_table(), preview, out=out)
     preview.pixels[:] = 0  # If it were sent again, the result would be black.
-    assert abs(lookup_on(torch.device(device), IDENTITY, preview, out=out) - pixels).max() < 1e-5
+    assert abs(lookup_on(device, IDENTITY, preview, out=out) - pixels).max() < 1e-5
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -163,6 +164,6 @@ def test_torch_path_agrees_with_the_kernel(device, dtype, gain, monkeypatch):
     monkeypatch.setattr("neuralpreset_app.color.lookup_torch._TILE", 10_000)
     table, pixels = rough_table(), noise(dtype)
     out = np.empty_like(pixels)
-    result = lookup_on(torch.device(device), table, Picture(pixels), gain=gain, out=out)
+    result = lookup_on(device, table, Picture(pixels), gain=gain, out=out)
     step = 1 / 255 if dtype == np.uint8 else 1 / 65535
     assert abs(to_float(result) - to_float(lookup(table, pixels, gain=gain))).max() <= step * 1.01

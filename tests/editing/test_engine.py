@@ -35,7 +35,8 @@ def test_switching_presets_runs_only_sdncm(samples, looks, monkeypatch):
     analysis, normalize = analyze(picture), rendering.normalize
     for look in looks:
         engine.grade(None, Edit(look))
-    engine.model.encoder.register_forward_hook(lambda *_: calls.update(["encode"]))
+    encoder = engine.model.encoder
+    engine.model.encoder = lambda *a, **k: calls.update(["encode"]) or encoder(*a, **k)
     monkeypatch.setattr(rendering, "normalize", lambda *a: calls.update(["Z"]) or normalize(*a))
     engine.render(picture, engine.grade(analysis, Edit(looks[3])))
     assert calls.keys() == {"encode", "Z"}
@@ -67,7 +68,7 @@ def test_turning_auto_on_encodes_the_corrected_photo(engine, samples, looks):
 
 def test_a_finished_grade_outlives_its_model(engine, samples, looks):
     picture, retrained = Picture(samples["portrait"]), Engine("cpu")
-    retrained.model.stylizer.q.mul_(0.5)
+    retrained.model.stylizer.q *= 0.5
     analysis = analyze(picture)
     grade = engine.grade(analysis, Edit(looks[0]))
     reopened = retrained.grade(analysis, grade.edit, grade)

@@ -128,9 +128,10 @@ def test_a_gpu_out_of_memory_hands_over_to_the_cpu(editor, monkeypatch):
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB")
 
     plain = editor.shown()
-    monkeypatch.setattr(devices, "lookup_on", out_of_memory)
+    monkeypatch.setattr(devices, "_look_up_on", out_of_memory)
+    monkeypatch.setattr(devices, "choose_device", str)
     monkeypatch.setattr(devices, "_LEAST_FOR_A_GPU", 1)
-    editor.studio.lightbox.engine().devices = devices.Devices(torch.device("cuda"), named=True)
+    editor.studio.lightbox.engine().devices = devices.Devices("cuda")
     editor.press("Down")
     assert "CUDA out of memory" in editor.settle().notice
     assert (editor.shown()[:300] != plain[:300]).any()

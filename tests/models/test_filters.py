@@ -17,8 +17,11 @@ def settings(**sliders):
 
 
 def through(color, **sliders):
-    colors = torch.tensor(color, dtype=torch.float32)[None, :, None]
-    return filters.apply_global(colors, settings(**sliders)).flatten().tolist()
+    """By NumPy, as in the editor, which must agree with torch, as in training."""
+    colors, values = torch.tensor(color, dtype=torch.float32)[None, :, None], settings(**sliders)
+    result = filters.apply_global(colors.numpy(), values.numpy())
+    assert result == pytest.approx(filters.apply_global(colors, values).numpy(), abs=1e-6)
+    return result.flatten().tolist()
 
 
 def test_every_filter_is_zero_at_rest_even_outside_srgb():

@@ -3,6 +3,7 @@ import pytest
 import torch
 from safetensors.torch import load, save
 
+from neuralpreset_app.color.picture import to_float
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.models import view
 from neuralpreset_app.models.predictor import (
@@ -14,10 +15,11 @@ from neuralpreset_app.models.predictor import (
     pack_predictor,
 )
 from neuralpreset_app.paths import RESOURCES
+from neuralpreset_app.training.tensors import trainable
 
 
 def size(model):
-    return sum(parameter.numel() for parameter in model.parameters())
+    return sum(values.size for values in model.weights(learned_only=True).values())
 
 
 def test_the_predictor_has_the_papers_size_and_the_shipped_one_at_most_half():
@@ -35,12 +37,22 @@ def test_a_view_finds_a_single_glint_anywhere(place):
 
 
 def test_narrow_weights_load_as_they_were_saved(tmp_path):
-    model = Predictor(dict.fromkeys(WIDTHS, 8)).eval()
+    model = Predictor(dict.fromkeys(WIDTHS, 8)).randomize(np.random.default_rng(0))
     path = tmp_path / "Ünï.safetensors"
     path.write_bytes(pack_predictor(model))
     photo = np.random.default_rng(0).random((40, 30, 3), np.float32)
     inputs = inputs_of(view.view_of(photo)[None])
-    assert torch.equal(load_predictor(path)(*inputs).settings, model(*inputs).settings)
+    assert np.array_equal(load_predictor(path)(*inputs).settings, model(*inputs).settings)
+
+
+@pytest.mark.parametrize("side", [17, view.SIDE])
+def test_the_editor_predicts_what_training_does(samples, side):
+    model = load_predictor(RESOURCES / "correction.safetensors")
+    inputs = inputs_of(np.stack([view.view_of(to_float(p) / 2, side) for p in samples.values()]))
+    trained = trainable(model, "cpu")(*map(torch.from_numpy, inputs))
+    for ours, torchs in zip(model(*inputs), trained, strict=True):
+        assert ours.dtype == np.float32
+        assert ours == pytest.approx(torchs.detach().numpy(), abs=2e-4)
 
 
 @pytest.mark.parametrize(
@@ -48,6 +60,7 @@ def test_narrow_weights_load_as_they_were_saved(tmp_path):
     [
         (lambda tensors: b"not weights", "not a readable"),
         (lambda tensors: save(tensors), "not a model"),
+        (lambda t: save({"center": t["center"].bfloat16()}, {"format": FORMAT}), "not a readable"),
         (lambda tensors: save({"center": tensors["center"]}, {"format": FORMAT}), "damaged"),
         (lambda t: save(t | {"center": t["center"][:5]}, {"format": FORMAT}), "damaged"),
         (lambda t: save(t | {"center": t["center"] / 0}, {"format": FORMAT}), "invalid numbers"),

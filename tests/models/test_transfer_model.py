@@ -3,14 +3,19 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import expit
 
+from neuralpreset_app.color.picture import to_float
+from neuralpreset_app.editing.analysis import color_sample
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.models.comparison import compare, representatives
 from neuralpreset_app.models.dncm import dncm
+from neuralpreset_app.models.layers import sigmoid
 from neuralpreset_app.models.statistics import AXES_AND_LEVELS, QUANTILES, color_statistics
 from neuralpreset_app.models.tails import STEPS, tails_of
 from neuralpreset_app.models.transfer import SHIPPED_WEIGHTS, load_transfer_model
 from neuralpreset_app.models.weights import pack_weights
+from neuralpreset_app.training.tensors import trainable
 
 
 def test_dncm_is_the_documented_formula():
@@ -18,6 +23,29 @@ def test_dncm_is_the_documented_formula():
     x, p, b, t, q = (rng.normal(size=shape) for shape in [(5, 3), (3, 4), 4, (4, 4), (4, 3)])
     expected = x + np.tanh(np.tanh((2 * x - 1) @ p + b) @ t) @ q
     assert dncm(*map(torch.tensor, (x, p, b, t, q))).numpy() == pytest.approx(expected)
+    assert dncm(*map(np.float32, (x, p, b, t, q))) == pytest.approx(expected, abs=1e-4)
+
+
+def test_sigmoid_is_the_logistic_function():
+    values = np.float32([*np.linspace(-30, 30, 6001), -np.inf, np.inf])
+    assert sigmoid(values.copy()) == pytest.approx(expit(values), abs=4e-6)
+
+
+def test_the_editor_finds_the_matrices_that_training_does(samples):
+    def matrices(model, convert):
+        colors = np.stack([color_sample(to_float(pixels), 2048) for pixels in samples.values()])
+        seen = convert(color_statistics(colors)), convert(representatives(colors, 256))
+        photos = model.encoder(*(part[1:] for part in seen), as_style=False)
+        styles = model.encoder(*(part[:-1] for part in seen), as_style=True)
+        palette = convert(np.linspace(0, 1, len(colors) - 1, dtype=np.float32))
+        found = model.stylization(photos, model.normalized_sample(photos), styles, palette)
+        return model.normalization(photos), *found
+
+    model = load_transfer_model()
+    trained = matrices(trainable(model, "cpu"), torch.from_numpy)
+    for ours, torchs in zip(matrices(model, np.asarray), trained, strict=True):
+        assert ours.dtype == np.float32
+        assert ours == pytest.approx(torchs.detach().numpy(), abs=2e-3)
 
 
 def test_quantiles_of_a_grey_ramp_are_their_levels():

@@ -12,6 +12,7 @@ from neuralpreset_app.training import loop, transfer
 from neuralpreset_app.training.perturbations import Looks, load_looks
 from neuralpreset_app.training.scenes import Scenes
 from neuralpreset_app.training.shoots import draw_shoots
+from neuralpreset_app.training.tensors import trainable
 from neuralpreset_app.training.transfer_loss import Emphasis, transfer_loss
 
 WARM, FADED = lattice(17) ** np.float32([0.7, 1, 1.4]), 0.2 + 0.7 * lattice(17)
@@ -26,28 +27,28 @@ def small_batches(monkeypatch):
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NO_GPU)])
 def test_each_stage_of_training_lowers_the_loss(samples, device):
-    scenes, device = Scenes(list(samples.values())), torch.device(device)
+    scenes = Scenes(list(samples.values()))
 
     def loss(model):
-        rng = np.random.default_rng(99)
+        model, rng = trainable(model, device), np.random.default_rng(99)
         return transfer_loss(model, draw_shoots(scenes, LOOKS, 64, rng), Emphasis(), rng).item()
 
     model = transfer.primed_model(scenes, LOOKS, loop.Schedule(1, 0), device)
     untrained = loss(model)
     model = transfer.primed_model(scenes, LOOKS, loop.Schedule(40, 1e-3), device)
     primed = loss(model)
-    transfer.train_transfer(model, scenes, LOOKS, loop.Schedule(60, 1e-4), Emphasis())
+    transfer.train_transfer(model, scenes, LOOKS, loop.Schedule(60, 1e-4), Emphasis(), device)
     assert loss(model) < 0.97 * primed < 0.8 * untrained
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(samples, tmp_path, monkeypatch):
     def train(checkpoint=None, seed=3):
         schedule, scenes = loop.Schedule(4, seed=seed), Scenes(list(samples.values()))
-        model = transfer.primed_model(scenes, LOOKS, schedule, torch.device("cpu"))
-        transfer.train_transfer(model, scenes, LOOKS, schedule, Emphasis(), checkpoint)
+        model = transfer.primed_model(scenes, LOOKS, schedule, "cpu")
+        transfer.train_transfer(model, scenes, LOOKS, schedule, Emphasis(), "cpu", checkpoint)
         return model
 
-    unbroken, steps = train().state_dict(), []
+    unbroken, steps = train().weights(), []
 
     def interrupted_once(*arguments):
         steps.append(None)
@@ -59,9 +60,9 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(samples, tmp_path, monkeypat
     monkeypatch.setattr(transfer, "transfer_loss", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         train(tmp_path / "progress")
-    resumed = train(tmp_path / "progress").state_dict()
+    resumed = train(tmp_path / "progress").weights()
     assert len(steps) == 5
-    assert all(torch.equal(resumed[name], tensor) for name, tensor in unbroken.items())
+    assert all(np.array_equal(resumed[name], tensor) for name, tensor in unbroken.items())
     with pytest.raises(FileError, match="not a checkpoint of this run"):
         train(tmp_path / "progress", seed=4)
 
