@@ -100,10 +100,24 @@ def _blend(
         for n in range(_HALF):
             low, high = ((table + (offsets + m).number()).load(_NODE) for m in (n, n + _HALF))
             pairs[n] = low.joined(high) * weights.pick([n] * _NODE + [n + _HALF] * _NODE) + pairs[n]
-    values = pairs[0].joined(pairs[1]).joined(pairs[2].joined(pairs[3]))
-    values = values.at_least(0).at_most(1) if out.kind == FLOAT else values.to(out.kind)
-    starts = [pixel % _HALF * LANES + pixel // _HALF * _NODE for pixel in range(LANES)]
-    (out + at * 3).store(values.pick(start + c for start in starts for c in range(3)))
+    _write(pairs, out + at * 3)
+
+
+def _write(pairs: list[Lanes], out: Memory) -> None:
+    if out.kind == FLOAT:
+        vectors = [pair.at_least(0).at_most(1) for pair in pairs]
+    else:
+        vectors = [pair.to(INT) for pair in pairs]
+        while vectors[0].kind != out.kind:
+            is_last = vectors[0].kind.width == 2 * out.kind.width
+            couples = zip(vectors[::2], vectors[1::2], strict=True)
+            vectors = [first.packed(second, signed=not is_last) for first, second in couples]
+    # Each half of a vector holds neighbouring pixels, of the first four or of the last.
+    each = _HALF // len(vectors)
+    for number, vector in enumerate(vectors):
+        for half in range(2):
+            places = (_NODE * (half * each + n) + c for n in range(each) for c in range(3))
+            (out + 3 * (half * _HALF + number * each)).store(vector.pick(places))
 
 
 @compiled(error_model="numpy")
@@ -155,7 +169,9 @@ def look_up_rows(
             if len(marks):
                 for at in range(0, count, LANES):
                     for lane in range(LANES):
-                        marks[corners[3 * at + lane] >> 2] = True
+                        cell = corners[np.uint32(3 * at + lane)] >> np.uint32(2)
+                        if not marks[cell]:  # Reading is twice as quick as writing.
+                            marks[cell] = True
                 continue
             out = spare_out if is_ragged else target[row, 3 * start :]
             for at in range(0, count, LANES):

@@ -12,6 +12,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 LANES = 8
@@ -61,19 +62,20 @@ class Lanes:
         return (self < other).choose(self, self.like(other))
 
     def to(self, kind: Any) -> "Lanes":
-        """From FLOAT, which is truncated and must fit INT, or from INT. 8 and 16 bits saturate."""
-        wanted = ir.VectorType(kind, len(self))
-        if kind == self.kind:
-            return self
-        if self.kind == FLOAT:
-            return self._emit("fptosi", ir.VectorType(INT, len(self))).to(kind)
-        if kind == FLOAT:
-            return self._emit("sitofp", wanted)
-        lanes = self
-        if kind.width == 8:  # By way of 16 bits, which takes two instructions rather than twelve.
-            short = ir.VectorType(ir.IntType(16), len(self))
-            lanes = self.at_least(-(2**15)).at_most(2**15 - 1)._emit("trunc", short)
-        return lanes.at_least(0).at_most(2**kind.width - 1)._emit("trunc", wanted)
+        """From INT to FLOAT, or back: that truncates, and the value must fit."""
+        return self._emit("sitofp" if kind == FLOAT else "fptosi", ir.VectorType(kind, len(self)))
+
+    def packed(self, other: "Lanes", *, signed: bool) -> "Lanes":
+        """Both vectors' integers, saturated to half their width, half a vector of each in turn."""
+        count, width = len(self), self.kind.width // 2
+        wanted = ir.VectorType(ir.IntType(width), 2 * count)
+        if "+avx2" in cpu_target.target_context.codegen().magic_tuple()[2]:
+            # From the general form LLVM makes a dozen slow shuffles of what is one instruction.
+            name = f"pack{'ss' if signed else 'us'}{'dw' if width == 16 else 'wb'}"
+            return self._call(f"llvm.x86.avx2.{name}", wanted, other)
+        starts, least = (0, count, count // 2, 3 * count // 2), -signed * 2 ** (width - 1)
+        both = self.pick((start + n for start in starts for n in range(count // 2)), other)
+        return both.at_least(least).at_most(least + 2**width - 1)._emit("trunc", wanted)
 
     def pick(self, places: Iterable[int], then: "Lanes | None" = None) -> "Lanes":
         """These lanes of this vector, counting on into `then`."""
@@ -88,11 +90,7 @@ class Lanes:
         return spread._emit("bitcast", ir.VectorType(INT, len(spread) // (len(padding) + 1)))
 
     def floor(self) -> "Lanes":
-        kind, name = self.value.type, f"llvm.floor.v{len(self)}f32"
-        floor = cgutils.get_or_insert_function(
-            self.builder.module, ir.FunctionType(kind, [kind]), name
-        )
-        return Lanes(self.builder, self.builder.call(floor, [self.value]))
+        return self._call(f"llvm.floor.v{len(self)}f32", self.value.type)
 
     def joined(self, other: "Lanes") -> "Lanes":
         return self.pick(range(2 * len(self)), other)
@@ -118,6 +116,12 @@ class Lanes:
     def _compare(self, sign: str, other: "Lanes | float") -> "Lanes":
         compare = self.builder.fcmp_ordered if self.kind == FLOAT else self.builder.icmp_signed
         return Lanes(self.builder, compare(sign, self.value, self.like(other).value))
+
+    def _call(self, name: str, kind: Any, *others: "Lanes") -> "Lanes":
+        values = [each.value for each in (self, *others)]
+        signature = ir.FunctionType(kind, [value.type for value in values])
+        function = cgutils.get_or_insert_function(self.builder.module, signature, name)
+        return Lanes(self.builder, self.builder.call(function, values))
 
     def _emit(self, name: str, *arguments: Any, **options: Any) -> "Lanes":
         return Lanes(self.builder, getattr(self.builder, name)(self.value, *arguments, **options))
