@@ -49,6 +49,7 @@ def in_new_editor(measure: Callable[..., None], *arguments: object) -> None:
 
 
 def _call(measure: Callable[..., None], arguments: tuple) -> None:
+    share_cores()
     application()
     measure(*arguments)
     sys.stdout.flush()

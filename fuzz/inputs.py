@@ -22,8 +22,9 @@ from neuralpreset_app.color.picture import Picture
 from neuralpreset_app.color.table import lattice
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Correction, Edit, Sliders
+from neuralpreset_app.editing.edit_json import saved_to_json
 from neuralpreset_app.editing.engine import Engine
-from neuralpreset_app.editing.sidecar import SavedEdit, saved_to_json
+from neuralpreset_app.editing.grade import SavedEdit
 
 FROZEN = Path(__file__).parents[1] / "tests/formats/frozen"
 SEEDS = {

@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzz.inputs import edited_photo
 from neuralpreset_app.color.looks import TableLook
-from neuralpreset_app.editing.sidecar import saved_from_json
+from neuralpreset_app.editing.edit_json import saved_from_json
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats.cube import decode_cube
 from neuralpreset_app.formats.npreset import Preset, decode_preset, encode_preset

@@ -22,7 +22,7 @@ from neuralpreset_app.export.recipe import (
 from neuralpreset_app.export.template import FIELDS
 
 if TYPE_CHECKING:
-    from neuralpreset_app.editing.sidecar import SavedEdit
+    from neuralpreset_app.editing.grade import SavedEdit
     from neuralpreset_app.export.batch import Batch
     from neuralpreset_app.export.report import Progress, Report
 

@@ -19,7 +19,7 @@ _INTERRUPTED = 130
 
 
 def launch() -> NoReturn:
-    """The program. It leaves without tearing down torch or waiting for a cancelled decoder."""
+    """The program. It leaves without tearing down numba or waiting for a cancelled decoder."""
     if sys.argv[1:2] != ["train"]:
         share_cores()
     if isinstance(sys.stdout, io.TextIOWrapper):

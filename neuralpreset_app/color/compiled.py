@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
@@ -27,7 +28,9 @@ class _ForgivingCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(Exception):
-            return super().load_overload(sig, target_context)
+            # numba's own first imports all of its compiler, which takes longer than most jobs.
+            rtsys.initialize(target_context)
+            return self._load_overload(sig, target_context)
         with suppress(OSError):
             self.flush()
         return None

@@ -1,4 +1,4 @@
-"""Unedited pixels from one space and depth to another, with neither torch nor numba."""
+"""Unedited pixels from one space and depth to another, without waiting for numba."""
 
 from collections.abc import Callable
 from functools import lru_cache

@@ -1,10 +1,11 @@
 """The thumbnail that the models see, made the same way for every interface."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from neuralpreset_app.color.picture import Colors, Picture, Pixels, to_float
 
@@ -39,9 +40,13 @@ def analyze(picture: Picture) -> Analysis:
 
 def color_sample(thumbnail: Colors, count: int = SAMPLED) -> Colors:
     """(count, 3) colours from fixed, evenly spread places (Roberts' R2 sequence)."""
-    places = np.outer(np.arange(count), EVEN_STEPS) % 1 * thumbnail.shape[:2]
-    rows, columns = places.astype(np.intp).T
+    rows, columns = (_even_places(count) * np.array(thumbnail.shape[:2])[:, None]).astype(np.intp)
     return np.asarray(thumbnail[rows, columns])
+
+
+@lru_cache(maxsize=8)
+def _even_places(count: int) -> NDArray[np.float64]:
+    return np.outer(EVEN_STEPS, np.arange(count)) % 1
 
 
 def shrink(pixels: Pixels, long_edge: int) -> Colors:

@@ -66,7 +66,7 @@ def gain_map(
     amount = _settings(estimate, correction)[0, filters.LOCAL_LIGHT]
     if amount == 0:
         return None
-    brightness = thumbnail.clip(0, 1).mean(-1)
+    brightness = thumbnail.clip(0, 1) @ np.full(3, 1 / 3, np.float32)
     height, width = brightness.shape
     if estimate is not None and correction.auto:
         share = cv2.resize(estimate.local, (width, height), interpolation=cv2.INTER_LINEAR)
@@ -75,7 +75,7 @@ def gain_map(
     gain = filters.local_gain(brightness, white, amount)
 
     cells = [max(1, round(_GAIN_CELLS * side / max(height, width))) for side in (width, height)]
-    moments = np.stack([brightness, gain, brightness * brightness, brightness * gain], axis=-1)
+    moments = cv2.merge([brightness, gain, brightness * brightness, brightness * gain])
     windows = cv2.blur(cv2.resize(moments, cells, interpolation=cv2.INTER_AREA), (5, 5))
     mean, mean_gain, square, product = np.moveaxis(windows, -1, 0)
     texture = (_TEXTURE * max(white.item(), 0.05)) ** 2

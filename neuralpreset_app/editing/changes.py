@@ -10,8 +10,7 @@ from typing import Literal
 
 from neuralpreset_app.color.looks import Look, Lut, StyleLook, TableLook
 from neuralpreset_app.editing.edit import Correction, Edit, Sliders
-from neuralpreset_app.editing.grade import Grade
-from neuralpreset_app.editing.sidecar import SavedEdit
+from neuralpreset_app.editing.grade import Grade, SavedEdit
 from neuralpreset_app.formats.npreset import as_name
 
 Spread = Literal["adapt", "lock", "keep"]

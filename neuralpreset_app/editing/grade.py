@@ -1,6 +1,7 @@
 """An edit together with the numbers that render it, so that rendering needs no model."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from neuralpreset_app.color.looks import Content
 from neuralpreset_app.color.picture import Colors, ColorSpace
@@ -90,3 +91,14 @@ class Grade:
         if self.estimate is None or not correction.auto:
             return correction.offsets
         return correction.offsets.plus(self.estimate.sliders, correction.amount)
+
+
+@dataclass(frozen=True)
+class SavedEdit:
+    """All that is kept of a photo's editing."""
+
+    grade: Grade | None = None
+    rating: int | None = None
+    flag: Literal["pick", "reject"] | None = None
+    look_name: str = ""
+    spread: Literal["adapt", "lock"] = "adapt"

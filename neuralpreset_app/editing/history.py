@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from neuralpreset_app.editing.sidecar import SavedEdit
+from neuralpreset_app.editing.grade import SavedEdit
 
 MOST_STEPS = 500
 

@@ -1,4 +1,4 @@
-"""The engine, started by whichever thread first needs it, since importing torch takes seconds."""
+"""The engine, started by whichever thread first needs it, since numba is slow to import."""
 
 import gc
 import threading
@@ -29,7 +29,7 @@ class LazyEngine:
 
 @cache
 def _imported() -> "type[Engine]":
-    """The collector would walk torch's objects again and again, and find nothing to free."""
+    """The collector would walk numba's objects again and again, and find nothing to free."""
     gc.disable()
     try:
         from neuralpreset_app.editing.engine import Engine

@@ -16,7 +16,7 @@ _POINTS = 33
 
 def is_neutral(colors: Colors) -> bool:
     """Whether (n, 3) sRGB colours are all grey, but for noise."""
-    return bool(np.quantile(abs(colors - (colors @ LUMA)[:, None]).max(-1), 0.995) < _NEUTRAL)
+    return _stays_under(_NEUTRAL, np.array(colors.T, order="C") - colors @ LUMA, 0.995)
 
 
 def toning_of(colors: Colors) -> Colors | None:
@@ -24,15 +24,21 @@ def toning_of(colors: Colors) -> Colors | None:
     if is_neutral(colors):
         return np.zeros((_POINTS, 3), np.float32)
     luma = colors @ LUMA
-    chroma = colors - luma[:, None]
-    terms = polynomial.polyvander(2.0 * luma.astype(float) - 1, 5)
-    curve = np.linalg.solve(terms.T @ terms + 1e-3 * np.eye(6), terms.T @ chroma)
-    stray, strongest = (np.quantile(abs(c).max(-1), 0.99) for c in (terms @ curve - chroma, chroma))
-    darkest, lightest = np.quantile(luma, [0.005, 0.995])
-    if stray > _STRAY or strongest > _STRONGEST_TONING:
+    chroma = np.array(colors.T, order="C") - luma
+    if not _stays_under(_STRONGEST_TONING, chroma, 0.99):
         return None
+    terms = polynomial.polyvander(2.0 * luma.astype(float) - 1, 5)
+    curve = np.linalg.solve(terms.T @ terms + 1e-3 * np.eye(6), terms.T @ chroma.T)
+    if not _stays_under(_STRAY, curve.T @ terms.T - chroma, 0.99):
+        return None
+    darkest, lightest = np.quantile(luma, [0.005, 0.995])
     greys = np.linspace(0, 1, _POINTS)
     toning = polynomial.polyvander(2 * greys.clip(darkest, lightest) - 1, 5) @ curve
     # Past the tones that the picture has, the toner fades towards black and white.
     fading = np.interp(greys, [-0.02, darkest, lightest, 1.02], [0, 1, 1, 0])
     return np.asarray(toning * fading[:, None], np.float32)
+
+
+def _stays_under(limit: float, planes: Colors, share: float) -> bool:
+    """Whether that share of (3, n) differences is under the limit in every channel."""
+    return bool((abs(planes).max(0) < limit).mean() >= share)

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from neuralpreset_app.editing.changes import edit_of
-from neuralpreset_app.editing.grade import Grade
-from neuralpreset_app.editing.sidecar import SavedEdit, saved_from_json, saved_to_json
+from neuralpreset_app.editing.edit_json import saved_from_json, saved_to_json
+from neuralpreset_app.editing.grade import Grade, SavedEdit
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats.atomic import make_folder, write_atomic
 from neuralpreset_app.paths import user_folder

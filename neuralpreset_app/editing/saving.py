@@ -9,16 +9,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from neuralpreset_app.editing.changes import edit_of
+from neuralpreset_app.editing.grade import SavedEdit
 from neuralpreset_app.editing.recovery import EditJournal
 from neuralpreset_app.editing.shoot import Record
-from neuralpreset_app.editing.sidecar import SavedEdit, load_edit, save_edit
+from neuralpreset_app.editing.sidecar import load_edit, save_edit
 from neuralpreset_app.editing.worker import explain
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats.atomic import WriteError
 from neuralpreset_app.formats.metadata import PhotoInfo, read_info
 
-_GATHER_SECONDS = 0.15
-"""A drag makes many edits, of which only the last need be written."""
+_PAUSE_SECONDS, _MOST_PAUSES = 0.1, 6
+"""A drag makes many edits, and writing each would slow it. They wait for a pause, but not long."""
 _FEW = 4
 
 
@@ -58,6 +59,7 @@ class Saver:
         self._refused: dict[Path, _Change] = {}
         """Those whose last attempt failed, also while they are in `_unsaved` for another."""
         self._is_behind = self._closing = False
+        self._requests = 0
         self._recovered = threading.Event()
         self._thread = threading.Thread(target=self._serve, name="saver", daemon=True)
         self._thread.start()
@@ -87,6 +89,7 @@ class Saver:
                 base = earlier.before if earlier else before[photo] if before else None
                 self._unsaved[photo] = _Change(saved, base)
             self._is_behind |= not only_numbers
+            self._requests += 1
             self._changed.notify_all()
 
     def read(self, photos: Iterable[Path]) -> list[Record]:
@@ -133,7 +136,7 @@ class Saver:
             with self._changed:
                 if not self._unsaved and not self._journal.exists:
                     self._changed.wait_for(lambda: self._unsaved or self._closing)
-                    self._changed.wait_for(lambda: self._closing, _GATHER_SECONDS)
+                    self._gather()
                     if not self._unsaved:
                         return
                 # A journal must never be older than a sidecar, or it would undo an edit.
@@ -147,6 +150,13 @@ class Saver:
                 self._write(*first)
             else:
                 self._journal.drop()
+
+    def _gather(self) -> None:
+        for _ in range(_MOST_PAUSES):
+            seen = self._requests
+            self._changed.wait_for(lambda: self._closing, _PAUSE_SECONDS)
+            if seen == self._requests:
+                return
 
     def _write(self, photo: Path, change: _Change) -> None:
         refused = False

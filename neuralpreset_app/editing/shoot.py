@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from neuralpreset_app.editing.bursts import burst_leaders
-from neuralpreset_app.editing.sidecar import SavedEdit
+from neuralpreset_app.editing.grade import SavedEdit
 from neuralpreset_app.formats.metadata import PhotoInfo
 
 Flag = Literal["pick", "reject"] | None

@@ -14,7 +14,7 @@ from neuralpreset_app.editing.shoot import Frame
 from neuralpreset_app.editing.style import style_look
 from neuralpreset_app.formats.photo import read_photo
 
-# The imports inside these functions bring torch, which must wait until the first photo is painted.
+# The imports inside these functions are slow, and must wait until the first photo is painted.
 
 _SPOT = 0.004
 """The eyedropper's radius, as a share of the photo's long edge."""

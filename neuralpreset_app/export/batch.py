@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from neuralpreset_app.editing.sidecar import SavedEdit
+from neuralpreset_app.editing.grade import SavedEdit
 from neuralpreset_app.errors import FileError, UserError
 from neuralpreset_app.export.admission import Admission, default_workers, spare_memory
 from neuralpreset_app.export.develop import Opened, develop, memory_needed, open_for_export
@@ -187,7 +187,7 @@ class Batch:
             return fingerprint(f"{file_stamp(photo)} {self._grading.describe(saved)}")
 
     def _open_while_engine_loads(self, jobs: list[Job]) -> dict[Job, Opened]:
-        """Importing torch keeps one core busy for seconds. Another decodes the first photos."""
+        """Loading the engine keeps one core busy. Another decodes the first photos."""
         early: dict[Job, Opened] = {}
         room = min(_EARLY_BYTES, spare_memory() // 4)
         with ThreadPoolExecutor(1, "export") as loader:

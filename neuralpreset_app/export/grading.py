@@ -8,9 +8,9 @@ from neuralpreset_app.color.picture import Picture, quantize
 from neuralpreset_app.color.table import lattice
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Edit
-from neuralpreset_app.editing.grade import Grade
+from neuralpreset_app.editing.grade import Grade, SavedEdit
 from neuralpreset_app.editing.lazy_engine import LazyEngine
-from neuralpreset_app.editing.sidecar import SavedEdit, load_edit
+from neuralpreset_app.editing.sidecar import load_edit
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.export.develop import changes_nothing, describe_edit
 

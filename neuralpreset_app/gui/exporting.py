@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from shiboken6 import isValid
 
 from neuralpreset_app.color.picture import Picture
-from neuralpreset_app.editing.grade import Grade
+from neuralpreset_app.editing.grade import Grade, SavedEdit
 from neuralpreset_app.editing.lightbox import Lightbox
 from neuralpreset_app.editing.shoot import Shoot
-from neuralpreset_app.editing.sidecar import SavedEdit, load_edit
+from neuralpreset_app.editing.sidecar import load_edit
 from neuralpreset_app.editing.worker import Lane, Request, explain
 from neuralpreset_app.export.recipe import Recipe, delete_recipe, save_recipe, saved_recipes
 from neuralpreset_app.export.report import Progress, Report

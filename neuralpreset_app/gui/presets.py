@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu
 from neuralpreset_app.color.looks import Look
 from neuralpreset_app.editing.changes import with_edit
 from neuralpreset_app.editing.edit import Edit
+from neuralpreset_app.editing.grade import SavedEdit
 from neuralpreset_app.editing.library import Entry, Installation, Library, file_stem
 from neuralpreset_app.editing.look_export import LOOK_FORMATS
 from neuralpreset_app.editing.presets import (
@@ -20,7 +21,6 @@ from neuralpreset_app.editing.presets import (
     edit_preset,
     preset_edit,
 )
-from neuralpreset_app.editing.sidecar import SavedEdit
 from neuralpreset_app.editing.tools import export_look_of, look_of_pair
 from neuralpreset_app.editing.worker import Lane, Request
 from neuralpreset_app.errors import FileError

@@ -11,10 +11,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from neuralpreset_app.color.picture import Pixels, Region
-from neuralpreset_app.editing.grade import Grade
+from neuralpreset_app.editing.grade import Grade, SavedEdit
 from neuralpreset_app.editing.lightbox import Lightbox, OpenPhoto
 from neuralpreset_app.editing.shoot import Frame
-from neuralpreset_app.editing.sidecar import SavedEdit
 from neuralpreset_app.editing.viewport import Viewport
 from neuralpreset_app.editing.worker import Lane, Request, explain
 from neuralpreset_app.errors import FileError

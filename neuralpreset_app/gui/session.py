@@ -11,12 +11,11 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QObject, QString
 
 from neuralpreset_app.editing.changes import edit_of, with_edit
 from neuralpreset_app.editing.edit import Edit
-from neuralpreset_app.editing.grade import Grade
+from neuralpreset_app.editing.grade import Grade, SavedEdit
 from neuralpreset_app.editing.history import History, Step
 from neuralpreset_app.editing.review import Finding
 from neuralpreset_app.editing.saving import Saver
 from neuralpreset_app.editing.shoot import Filter, Frame, Record, Shoot, arrange
-from neuralpreset_app.editing.sidecar import SavedEdit
 from neuralpreset_app.editing.worker import Lane, Request, Worker
 from neuralpreset_app.gui.notices import Notices
 

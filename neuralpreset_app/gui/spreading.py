@@ -18,8 +18,8 @@ from neuralpreset_app.editing.changes import (
     without_edit,
     without_look,
 )
+from neuralpreset_app.editing.grade import SavedEdit
 from neuralpreset_app.editing.shoot import Frame
-from neuralpreset_app.editing.sidecar import SavedEdit
 from neuralpreset_app.editing.tools import look_of
 from neuralpreset_app.editing.worker import Lane, Request
 from neuralpreset_app.gui.studio import Studio

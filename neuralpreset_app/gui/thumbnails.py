@@ -109,7 +109,7 @@ class Thumbnails(QObject):
         for photo in known:
             del self._asked[photo]
             self.problems.pop(photo, None)
-        if known:
+        if known or photos == {self._session.current}:
             self._soon.start(_AFTER_EDIT_MS)
         elif not self._soon.isActive():
             self._soon.start(0)

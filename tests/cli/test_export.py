@@ -9,7 +9,8 @@ from neuralpreset_app.cli.main import main
 from neuralpreset_app.color.spaces import DISPLAY_P3, profile_of
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Correction, Edit, Sliders
-from neuralpreset_app.editing.sidecar import SavedEdit, save_edit
+from neuralpreset_app.editing.grade import SavedEdit
+from neuralpreset_app.editing.sidecar import save_edit
 from neuralpreset_app.formats.photo import read_photo
 from tests.photo_files import difference, save, scene
 
@@ -46,7 +47,7 @@ def warmth(pixels):
     return pixels[..., 0].mean() - pixels[..., 2].mean()
 
 
-def test_by_default_a_photo_becomes_a_full_jpeg_without_loading_torch(photo, tmp_path):
+def test_by_default_a_photo_becomes_a_full_jpeg_without_loading_the_engine(photo, tmp_path):
     script = (
         "import sys; from neuralpreset_app.cli.main import main; main(sys.argv[1:]);"
         "print({'torch', 'numba'} & {*sys.modules})"
@@ -56,6 +57,17 @@ def test_by_default_a_photo_becomes_a_full_jpeg_without_loading_torch(photo, tmp
     with Image.open(tmp_path / "out" / "a.jpg") as image:
         assert (image.size, JpegImagePlugin.get_sampling(image)) == ((96, 64), 0)
         assert image.quantization[0][0] == 3  # 16 in the standard's table, at quality 92
+
+
+def test_a_style_and_auto_load_neither_torch_nor_a_compiler_once_compiled(photo, tmp_path):
+    script = (
+        "import sys; from neuralpreset_app.cli.main import main; main(sys.argv[1:]);"
+        "print({'torch', 'numba.np.arraymath'} & {*sys.modules})"
+    )
+    call = [sys.executable, "-c", script, "export", photo, "--style", photo, "--auto", "-o"]
+    outputs = [subprocess.check_output([*call, tmp_path / name], text=True) for name in "ab"]
+    assert outputs[1].splitlines() == ["Exported 1 photo.", "set()"]
+    assert (tmp_path / "a/a.jpg").read_bytes() == (tmp_path / "b/a.jpg").read_bytes()
 
 
 def test_a_style_or_a_part_of_it_gives_the_look(exported, tmp_path):

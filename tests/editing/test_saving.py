@@ -11,9 +11,10 @@ from neuralpreset_app.color.picture import Picture
 from neuralpreset_app.editing import saving
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Edit
-from neuralpreset_app.editing.grade import Grade
+from neuralpreset_app.editing.edit_json import saved_to_json
+from neuralpreset_app.editing.grade import Grade, SavedEdit
 from neuralpreset_app.editing.saving import Saver
-from neuralpreset_app.editing.sidecar import SavedEdit, load_edit, save_edit, saved_to_json
+from neuralpreset_app.editing.sidecar import load_edit, save_edit
 from neuralpreset_app.formats.metadata import PhotoInfo
 
 # The disk takes three sidecars and then hangs, as a slow one does in effect.

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from neuralpreset_app.color.looks import Lut, TableLook
 from neuralpreset_app.color.picture import Picture
 from neuralpreset_app.color.table import lattice
-from neuralpreset_app.editing import sidecar
+from neuralpreset_app.editing import edit_json, sidecar
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Correction, Edit, Sliders
 from neuralpreset_app.editing.engine import Engine
-from neuralpreset_app.editing.grade import Grade
+from neuralpreset_app.editing.grade import Grade, SavedEdit
 from neuralpreset_app.editing.library import Library
-from neuralpreset_app.editing.sidecar import SavedEdit, load_edit, save_edit, sidecar_of
+from neuralpreset_app.editing.sidecar import load_edit, save_edit, sidecar_of
 from neuralpreset_app.editing.style import style_look
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats.atomic import write_atomic, writing
@@ -56,7 +56,7 @@ def test_a_moved_folder_gives_the_very_same_pixels_with_no_model(tmp_path, engin
 def test_a_table_is_stored_once_a_folder(tmp_path, saved):
     sizes = [save_edit(tmp_path / name, saved).stat().st_size for name in ("a.jpg", "b.jpg")]
     assert max(sizes) < 64_000
-    tables = list(tmp_path.glob(f"{sidecar.TABLES}/*"))
+    tables = list(tmp_path.glob(f"{edit_json.TABLES}/*"))
     assert len(tables) == isinstance(saved.grade.edit.look, TableLook)
 
 
@@ -124,7 +124,7 @@ def test_any_changed_value_renders_or_is_refused(written: Path, engine, place, v
     holder, key = every[place % len(every)]
     holder[key] = value
     try:
-        grade = sidecar.saved_from_json(json.dumps(document).encode(), written).grade
+        grade = edit_json.saved_from_json(json.dumps(document).encode(), written).grade
     except FileError as error:
         assert error.path == written  # noqa: PT017
     else:
@@ -135,7 +135,7 @@ def test_any_changed_value_renders_or_is_refused(written: Path, engine, place, v
 def test_a_half_copied_table_is_written_again(tmp_path):
     saved = SavedEdit(Grade(Edit(TableLook(Lut(lattice(5) ** 2)))))
     save_edit(tmp_path / "a.jpg", saved)
-    (table,) = (tmp_path / sidecar.TABLES).iterdir()
+    (table,) = (tmp_path / edit_json.TABLES).iterdir()
     table.write_bytes(table.read_bytes()[:99])
     with pytest.raises(FileError, match="needs its table"):
         load_edit(tmp_path / "a.jpg")
@@ -146,7 +146,7 @@ def test_a_half_copied_table_is_written_again(tmp_path):
 def test_a_sidecar_copied_alone_finds_its_table_in_the_library(tmp_path):
     edit = Edit(Library().find("Moody").look)
     save_edit(tmp_path / "a.jpg", SavedEdit(Grade(edit)))
-    shutil.rmtree(tmp_path / sidecar.TABLES)
+    shutil.rmtree(tmp_path / edit_json.TABLES)
     assert load_edit(tmp_path / "a.jpg").grade.edit == edit
 
 

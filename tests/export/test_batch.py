@@ -17,8 +17,7 @@ from neuralpreset_app.color.picture import Picture
 from neuralpreset_app.color.table import lattice
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Edit
-from neuralpreset_app.editing.grade import Grade
-from neuralpreset_app.editing.sidecar import SavedEdit
+from neuralpreset_app.editing.grade import Grade, SavedEdit
 from neuralpreset_app.errors import UserError
 from neuralpreset_app.export import admission
 from neuralpreset_app.export.batch import Batch

@@ -14,7 +14,8 @@ from neuralpreset_app.color.spaces import DISPLAY_P3, profile_of
 from neuralpreset_app.color.table import lattice
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Edit
-from neuralpreset_app.editing.sidecar import SavedEdit, save_edit
+from neuralpreset_app.editing.grade import SavedEdit
+from neuralpreset_app.editing.sidecar import save_edit
 from neuralpreset_app.export.batch import Batch
 from neuralpreset_app.export.grading import Grading
 from neuralpreset_app.export.recipe import SUFFIXES, Recipe

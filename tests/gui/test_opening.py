@@ -16,7 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from neuralpreset_app.editing import lightbox, saving, sidecar
-from neuralpreset_app.editing.sidecar import SavedEdit, load_edit, save_edit
+from neuralpreset_app.editing.grade import SavedEdit
+from neuralpreset_app.editing.sidecar import load_edit, save_edit
 from neuralpreset_app.formats.atomic import writing
 from neuralpreset_app.formats.metadata import PhotoInfo
 from neuralpreset_app.gui.actions import COMMANDS

@@ -9,8 +9,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton
 
 from neuralpreset_app.editing import saving
+from neuralpreset_app.editing.grade import SavedEdit
 from neuralpreset_app.editing.shoot import Filter
-from neuralpreset_app.editing.sidecar import SavedEdit, load_edit, save_edit
+from neuralpreset_app.editing.sidecar import load_edit, save_edit
 from neuralpreset_app.export import batch
 from neuralpreset_app.export.recipe import Recipe, saved_recipes
 from neuralpreset_app.formats.metadata import PhotoInfo
