@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from neuralpreset_app.color.arrays import Array, library, to_numpy
@@ -104,11 +103,15 @@ class Convolution(Linear):
         count, rows, columns, channels = inputs.shape
         padded = np.zeros((count, rows + 2 * edge, columns + 2 * edge, channels), np.float32)
         padded[:, edge : edge + rows, edge : edge + columns] = inputs
-        windows = sliding_window_view(padded, (side, side, channels), (1, 2, 3))[:, ::step, ::step]
+        each, down, across, item = padded.strides
+        places = count, (rows - 1) // step + 1, (columns - 1) // step + 1
+        # A window's row is one run in memory, and is copied far quicker as one item.
+        strides, run = (each, step * down, step * across, down), f"V{side * channels * item}"
+        windows = np.ndarray((*places, side), run, padded, strides=strides).copy().view(np.float32)
         matrix = self.weight.transpose(2, 3, 1, 0).reshape(-1, outputs)
-        return (windows.reshape(-1, len(matrix)) @ matrix).reshape(
-            *windows.shape[:3], -1
-        ) + self.bias
+        results = (windows.reshape(-1, len(matrix)) @ matrix).reshape(count, places[1], -1)
+        results += np.tile(self.bias, places[2])
+        return results.reshape(*places, outputs)
 
 
 def through(layers: list[Any], values: Array) -> Array:
