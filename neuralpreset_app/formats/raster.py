@@ -91,6 +91,7 @@ def decode(
     declared = png.declared_space(stream) if kind == "png" else None
     premultiplied = kind == "tiff" and tiff.is_premultiplied(stream)
     place = tiff.alpha_place(stream) if kind == "tiff" else 0
+    from_white = kind == "tiff" and tiff.counts_from_white(stream)
     with opened(stream, kind) as image:
         # libvips divides such inks by their alpha as though it had 8 bits, which leaves a blank.
         if (image.interpretation, image.format) == ("cmyk", "ushort") and premultiplied:
@@ -99,6 +100,8 @@ def decode(
             image = image.colourspace("labs")
         count = _COLOR_BANDS.get(image.interpretation, 3 if image.bands > 2 else 1)
         colors, space = _as_rgb(image[:count], declared or space_of(image) or untagged)
+        if from_white and not image.format.startswith("u"):  # libvips inverts only unsigned greys
+            colors = colors.invert()
         if place is not None and image.bands > count + place:
             alpha = image[count + place]
             if image.interpretation == "labs":  # libvips labels the unsigned alpha as signed
@@ -110,7 +113,9 @@ def decode(
 def _as_rgb(image: Image, space: ColorSpace) -> tuple[Image, ColorSpace]:
     """Grey or RGB in 8 or 16 bits, and the space that they are then in."""
     if image.interpretation == "cmyk":
-        image = image.icc_import(pcs="xyz", embedded=True, input_profile="cmyk")
+        image = image.icc_import(
+            pcs="xyz", embedded=True, input_profile="cmyk", black_point_compensation=True
+        )
     if image.interpretation in ("xyz", "lab", "labs"):
         to_wide = between(SRGB_PRIMARIES, REC2020.primaries).tolist()
         return _encoded(image.colourspace("scrgb").recomb(to_wide)), REC2020

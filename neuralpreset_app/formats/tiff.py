@@ -16,7 +16,7 @@ _SHORT, _LONG = 3, 4
 _PREMULTIPLIED_ALPHA, _ALPHA = 1, 2
 _BIG_TIFF = 43
 _MOST_ENTRIES, _MOST_VALUES = 65_535, 64
-_YCBCR, _LAB, _MOSAIC, _LINEAR_RAW = 6, 8, 32803, 34892
+_WHITE_IS_ZERO, _YCBCR, _LAB, _MOSAIC, _LINEAR_RAW = 0, 6, 8, 32803, 34892
 _STRIP_BYTES = 1 << 20
 
 
@@ -41,6 +41,10 @@ def holds_raw(stream: BinaryIO) -> bool:
 
 def is_lab_or_ycbcr(stream: BinaryIO) -> bool:
     return _values(stream, _PHOTOMETRIC) in ((_LAB,), (_YCBCR,))
+
+
+def counts_from_white(stream: BinaryIO) -> bool:
+    return _values(stream, _PHOTOMETRIC) == (_WHITE_IS_ZERO,)
 
 
 def is_premultiplied(stream: BinaryIO) -> bool:
