@@ -123,10 +123,7 @@ def _styled(edit: "Edit", styles: list[Path], regions: list["Region"]) -> "Edit"
 
     each = regions * len(styles) if len(regions) == 1 else regions
     pictures = [read_photo(path) for path in styles]
-    try:
-        return replace(edit, look=style_look(pictures, each or None))
-    except UserError as error:
-        raise UserError(f"{', '.join(map(str, styles))}: {error}") from error
+    return replace(edit, look=style_look(pictures, each or None, styles))
 
 
 def _region(text: str) -> "Region":

@@ -34,12 +34,19 @@ from neuralpreset_app.editing.edit import Correction, Edit, Sliders
 from neuralpreset_app.editing.finishing import LEEWAY, close_up
 from neuralpreset_app.editing.grade import ColorMap, Estimate, Grade, Normalization, Stylization
 from neuralpreset_app.editing.monochrome import is_neutral, toning_of
+from neuralpreset_app.editing.polish import polished
 from neuralpreset_app.models.comparison import representatives
 from neuralpreset_app.models.dncm import Dncm
 from neuralpreset_app.models.encoder import Code
+from neuralpreset_app.models.layers import sigmoid
 from neuralpreset_app.models.matching import reach, skin_hold
 from neuralpreset_app.models.statistics import color_statistics
-from neuralpreset_app.models.transfer import SHIPPED_WEIGHTS, TransferModel, load_transfer_model
+from neuralpreset_app.models.transfer import (
+    SHIPPED_WEIGHTS,
+    TransferModel,
+    blended,
+    load_transfer_model,
+)
 
 T = TypeVar("T")
 
@@ -229,6 +236,9 @@ class Engine:
         seen, palette = None if edit.keep_light else photo, np.array([edit.palette], np.float32)
         matrix, kinship = self.model.stylization(seen, ends, style, palette)
         mapping = _color_map(self.model.stylizer, matrix[0])
+        if seen and ends is not None:
+            z, chance = blended(ends, palette)[0], sigmoid(kinship.copy()).item()
+            mapping = polished(mapping, seen.colors[0], z, style.colors[0], chance, edit.palette)
         setting, hold = _style_setting(edit, normalization), skin_hold(kinship, closeness).item()
         return Stylization(mapping, share, toning, setting, hold, LEEWAY, own_light)
 

@@ -20,9 +20,14 @@ _SAME = 4
 
 
 def style_look(
-    pictures: Sequence[Picture], regions: Sequence[Region | None] | None = None
+    pictures: Sequence[Picture],
+    regions: Sequence[Region | None] | None = None,
+    names: Sequence[object] = (),
 ) -> StyleLook:
-    """One look from the chosen region of each photo; by default, all but its borders."""
+    """One look from the chosen region of each photo; by default, all but its borders.
+
+    A refusal gives the photos' `names`.
+    """
     if not pictures:
         raise UserError("a look needs at least one style photo")
     samples = []
@@ -35,8 +40,9 @@ def style_look(
         samples.append(sample)
     colors = quantize(np.concatenate(samples), np.uint8)
     if not len(colors) or np.ptp(np.quantile(colors @ LUMA, [0.01, 0.99])) < 255 * _LEAST_RANGE:
+        named = f"{', '.join(map(str, names))}: " if names else ""
         raise UserError(
-            "this style is almost one flat tone, so it has no look to learn; "
+            f"{named}this style is almost one flat tone, so it has no look to learn; "
             "choose a photo, or a part of one, with both shadows and highlights"
         )
     return StyleLook(colors[np.lexsort(colors.T[::-1])])

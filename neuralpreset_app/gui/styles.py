@@ -146,7 +146,8 @@ def _learn(sources: Sequence[Source], display: Display) -> tuple[Photos, StyleLo
     """A few photos are learned from in full, as on the command line; many would not fit memory."""
     in_full = len(sources) <= _MOST_IN_FULL
     photos, pictures = zip(*(_style_photo(each, display, in_full) for each in sources), strict=True)
-    return photos, style_look(pictures, [photo.region for photo in photos])
+    regions, names = [photo.region for photo in photos], [photo.name for photo in photos]
+    return photos, style_look(pictures, regions, names)
 
 
 def _style_photo(source: Source, display: Display, in_full: bool) -> tuple[StylePhoto, Picture]:

@@ -156,4 +156,5 @@ def _sigmoid(values: NDArray[np.float32]) -> None:
         above, below = np.float32(1), np.float32(45)
         for a, b in (990, 13860), (135135, 945945), (4729725, 16216200), (34459425, 34459425):
             above, below = above * (x * x) + np.float32(a), below * (x * x) + np.float32(b)
-        values[i] = np.float32(0.5) + np.float32(0.5) * x * above / below
+        tanh = min(max(x * above / below, np.float32(-1)), np.float32(1))
+        values[i] = np.float32(0.5) + np.float32(0.5) * tanh

@@ -59,12 +59,16 @@ class TransferModel(Network):
         t = self.graded(style.state) + self.paired(state)
         kinship = palette - np.inf
         if photo is not None:
-            z = ends[:, 0] + palette[:, None, None] * (ends[:, 1] - ends[:, 0])
-            trial = Trial.of(self.stylizer, photo, style, state, palette, z)
+            trial = Trial.of(self.stylizer, photo, style, state, palette, blended(ends, palette))
             for refiner in self.refiners:
                 change, kinship = refiner(trial, detached(self.stylizer(trial.z, t)))
                 t = t + change
         return t, kinship
+
+
+def blended(ends: Array, palette: Array) -> Array:
+    """Z at each pair's palette, from (pairs, 2, n, 3) at its ends."""
+    return ends[:, 0] + palette[:, None, None] * (ends[:, 1] - ends[:, 0])
 
 
 def load_transfer_model(path: Path = SHIPPED_WEIGHTS) -> TransferModel:

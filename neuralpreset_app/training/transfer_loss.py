@@ -12,7 +12,7 @@ from neuralpreset_app.editing import finishing
 from neuralpreset_app.editing.edit import DEFAULT_PALETTE
 from neuralpreset_app.models.encoder import Code
 from neuralpreset_app.models.matching import reach, skin_hold
-from neuralpreset_app.models.transfer import TransferModel
+from neuralpreset_app.models.transfer import TransferModel, blended
 from neuralpreset_app.training.distances import Metric, palette_distance
 from neuralpreset_app.training.priming import delicacy
 from neuralpreset_app.training.scenes import OTHER_SCENE, SAME_FRAME
@@ -104,8 +104,8 @@ class _Trial:
         with torch.no_grad():
             ends = self.model.normalized_sample(photos)[:, _TAKES].flatten(0, 1)
         t, kinship = self.model.stylization(photo, ends, style, palette)
-        neutral, full = self.ends[:, _TAKES].flatten(0, 1).unbind(1)
-        styled = self.model.stylizer(neutral.lerp(full, palette[:, None, None]), t)
+        judged = self.ends[:, _TAKES].flatten(0, 1)
+        neutral, styled = judged[:, 0], self.model.stylizer(blended(judged, palette), t)
 
         def planes(colors: Tensor) -> Tensor:
             return colors.movedim(-1, 0).flatten(1)

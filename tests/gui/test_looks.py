@@ -64,7 +64,7 @@ def test_a_link_or_a_flat_style_is_refused_and_changes_nothing(editor, tmp_path)
     editor.drop(
         files(write_photo(tmp_path / "flat.jpg", np.full((80, 80, 3), 90, np.uint8))), editor.canvas
     )
-    assert "flat" in editor.settle().notice
+    assert "flat: this style is almost one flat tone" in editor.settle().notice
     assert editor.session.saved.grade is None
 
 

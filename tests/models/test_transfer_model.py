@@ -29,6 +29,7 @@ def test_dncm_is_the_documented_formula():
 def test_sigmoid_is_the_logistic_function():
     values = np.float32([*np.linspace(-30, 30, 6001), -np.inf, np.inf])
     assert sigmoid(values.copy()) == pytest.approx(expit(values), abs=4e-6)
+    assert 0 <= sigmoid(values.copy()).min() < sigmoid(values).max() <= 1
 
 
 def test_the_editor_finds_the_matrices_that_training_does(samples):

@@ -1,0 +1,73 @@
+"""Near palette 100%, bring sDNCM's result the rest of the way to the style's colours.
+
+DNCM gets more hidden units, which bend single channels and hues, and its T is fitted by sliced
+optimal transport. For another edit of the same frame, that recovers the edit. For an unrelated
+style it would tear smooth skies apart, so the change may only be as steep as the match is credible.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from neuralpreset_app.color.picture import Colors
+from neuralpreset_app.color.table import lattice
+from neuralpreset_app.editing.finishing import roll_off
+from neuralpreset_app.editing.grade import ColorMap
+
+FROM_PALETTE = 0.7
+_ROUNDS, _OVERSHOOT = 12, 1.7
+_RIDGE, _SMOOTHNESS = 0.001, 0.003
+_SLOPES = 0.3, 2.0
+"""The root mean square slope of the change: at most so much for a stranger, and for a twin."""
+_TWIN = 0.004
+"""Colours that end nearer than this to the style's are probably of the same frame."""
+_OPPONENTS = np.array([[18, 45, 7], [48, 0, -48], [-38, 76, -38]], np.float32).T / 70
+_BENDS = [
+    *((5 * axis, bias) for axis in np.eye(3) for bias in np.linspace(-5, 5, 8)),
+    *((4 * (axis - np.roll(axis, 1)), bias) for axis in np.eye(3) for bias in (-1.2, 0, 1.2)),
+]
+
+
+def polished(
+    mapping: ColorMap, photo: Colors, z: Colors, style: Colors, kinship: float, palette: float
+) -> ColorMap:
+    """`photo`, its `z` and `style` are (n, 3) even samples. `kinship` is a probability."""
+    if palette <= FROM_PALETTE:
+        return mapping
+    k, weights, biases = len(mapping.b), *zip(*_BENDS, strict=True)
+    p = np.hstack([mapping.p, np.transpose(weights)], dtype=np.float32)
+    b = np.hstack([mapping.b, biases], dtype=np.float32)
+    basis, unmixing = np.tanh((2 * z - 1) @ p + b), np.linalg.pinv(mapping.q)
+    rises = 1 - np.tanh((2 * lattice(7).reshape(-1, 3) - 1) @ p + b) ** 2
+    steepness = rises.T @ rises / len(rises) * (p.T @ p)
+    normal = basis.T @ basis / len(z) + _RIDGE * np.eye(len(b)) + _SMOOTHNESS * steepness
+    fit = (_OVERSHOOT / len(z) * np.linalg.inv(normal)).astype(np.float32) @ basis.T
+    mixed, change = basis[:, :k] @ mapping.t, np.zeros((len(b), 3), np.float32)
+    for axes, back in _slices():
+        styled: Colors = z + np.tanh(mixed + basis @ change @ unmixing) @ mapping.q
+        result = roll_off(photo, styled)
+        moves = _to_same_ranks(axes @ result.clip(0, 1).T, axes @ style.T)
+        change += fit @ moves.T @ back
+
+    credibility = max(kinship, 1 / (1 + (abs(moves).mean() / _TWIN) ** 4))
+    slope = 2 * np.sqrt(np.sum(change * (steepness @ change)))
+    share = min(1, np.interp(credibility, (0, 1), _SLOPES) / (slope + 1e-6))
+    share *= (palette - FROM_PALETTE) / (1 - FROM_PALETTE)
+    t = np.pad(mapping.t, (0, len(_BENDS)))
+    t[:, :k] += share * change @ unmixing
+    return ColorMap(p, b, t, np.pad(mapping.q, ((0, len(_BENDS)), (0, 0))))
+
+
+def _to_same_ranks(own: Colors, wanted: Colors) -> Colors:
+    """How far histogram matching moves each value of each row."""
+    matched = np.empty_like(own)
+    np.put_along_axis(matched, own.argsort(), np.sort(wanted), 1)
+    return matched - own
+
+
+@cache
+def _slices() -> list[tuple[Colors, Colors]]:
+    """For each round, six directions among colours, and the way from moves along them to RGB."""
+    turns = np.linalg.qr(np.random.default_rng(0).normal(size=(_ROUNDS, 2, 3, 3)))[0]
+    axes = (turns.reshape(_ROUNDS, 6, 3) @ _OPPONENTS.T).astype(np.float32)
+    return [(each, np.linalg.pinv(each).T) for each in axes]
