@@ -17,7 +17,8 @@ from neuralpreset_app.models.layers import Convolution, Linear, Network, relu, s
 from neuralpreset_app.models.view import STATISTICS, Floats, grid_of, statistics_of
 from neuralpreset_app.models.weights import pack_weights, read_weights
 
-FORMAT = "neuralpreset correction 1"
+FORMAT = "neuralpreset correction 2"
+_FIRST_FORMAT, _FIRST_STATISTICS = "neuralpreset correction 1", 249
 WIDTHS = {
     "conv1": 24,
     "conv2": 48,
@@ -122,9 +123,11 @@ def pack_predictor(model: Predictor) -> bytes:
 def load_predictor(path: Path) -> Predictor:
     """A predictor of whatever widths the file has."""
     weights, notes = read_weights(path)
-    if notes.get("format") != FORMAT:
+    if notes.get("format") not in (FORMAT, _FIRST_FORMAT):
         raise FileError(path, "not a model made by this release's `neuralpreset train correction`")
     try:
+        if notes["format"] == _FIRST_FORMAT:
+            weights = _deaf_to_later_statistics(weights)
         widths = {name: len(weights[f"layers.{name}.bias"]) for name in WIDTHS}
         if not all(0 < width <= _MOST_CHANNELS for width in widths.values()):
             raise ValueError("a layer has an impossible size")
@@ -135,3 +138,12 @@ def load_predictor(path: Path) -> Predictor:
     except (KeyError, TypeError, ValueError) as error:
         raise FileError(path, f"a damaged correction model ({error})") from error
     return model
+
+
+def _deaf_to_later_statistics(weights: dict[str, Array]) -> dict[str, Array]:
+    more, first = (0, STATISTICS - _FIRST_STATISTICS), "layers.dense1.weight"
+    return weights | {
+        "center": np.pad(weights["center"], more),
+        "spread": np.pad(weights["spread"], more, constant_values=1),
+        first: np.pad(weights[first], ((0, 0), more)),
+    }

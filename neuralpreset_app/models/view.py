@@ -92,6 +92,7 @@ def statistics_of(views: Floats) -> Floats:
         *_tones(grid, brightest, darkest),
         *_colors(grid, brightest),
         _edge_colors(picture),
+        _center(grid),
     ]
     return np.concatenate([part.reshape(len(views), -1) for part in parts], axis=1)
 
@@ -149,6 +150,21 @@ def _edge_colors(picture: Floats) -> Floats:
     norms = [edges.mean(-1), np.sqrt(squared.mean(-1)), np.square(squared).mean(-1) ** 0.25]
     logs = np.log(np.stack(norms, -1) + np.float32(1e-3))
     return np.concatenate([_opponents(logs), logs.mean(1, keepdims=True)], axis=1)
+
+
+def _center(grid: Floats) -> Floats:
+    """How much lighter the middle is than the whole. A retoucher exposes for the subject."""
+    tones, weights = LUMA @ grid, _center_weights(isqrt(grid.shape[-1]))
+    relative = tones / (tones.mean(-1, keepdims=True) + np.float32(0.02))
+    return np.concatenate([relative @ weights, np.log(tones + np.float32(0.03)) @ weights], axis=1)
+
+
+@lru_cache(maxsize=8)
+def _center_weights(side: int) -> Floats:
+    """A wide spot and a narrow one, scaled so that `Predictor` can take them as they are."""
+    distances = np.square(positions(side)[:, :-EXTREMES]).sum(0)
+    spots = np.exp(np.outer(distances, [-3, -10]))
+    return np.asarray((spots / spots.sum(0) - 1 / side**2) * [48, 24], np.float32)
 
 
 def _opponents(logs: Floats) -> Floats:

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from safetensors.torch import load, save
 
 from neuralpreset_app.color.picture import to_float
+from neuralpreset_app.editing.analysis import shrink
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.models import view
 from neuralpreset_app.models.predictor import (
@@ -15,6 +17,7 @@ from neuralpreset_app.models.predictor import (
     pack_predictor,
 )
 from neuralpreset_app.paths import RESOURCES
+from neuralpreset_app.training.correction_scores import parameters
 from neuralpreset_app.training.tensors import trainable
 
 
@@ -25,7 +28,7 @@ def size(model):
 def test_the_predictor_has_the_papers_size_and_the_shipped_one_at_most_half():
     shipped = load_predictor(RESOURCES / "correction.safetensors")
     assert size(Predictor()) == pytest.approx(420_000, rel=0.02)
-    assert size(shipped) <= size(Predictor()) / 2
+    assert parameters(shipped) <= size(Predictor()) / 2
     assert shipped.threshold > 0
 
 
@@ -43,6 +46,23 @@ def test_narrow_weights_load_as_they_were_saved(tmp_path):
     photo = np.random.default_rng(0).random((40, 30, 3), np.float32)
     inputs = inputs_of(view.view_of(photo)[None])
     assert np.array_equal(load_predictor(path)(*inputs).settings, model(*inputs).settings)
+
+
+def test_weights_of_the_first_format_predict_as_they_did():
+    """The shipped file is one. The values are what its own code gave."""
+    thumbnail = shrink(np.array(Image.open(RESOURCES / "samples/interior.jpg")) // 2, 256)
+    settings = load_predictor(RESOURCES / "correction.safetensors")(
+        *inputs_of(view.view_of(thumbnail)[None])
+    ).settings
+    assert settings[0, :3] == pytest.approx([2.0557, 0.0109, 0.0932], abs=1e-3)
+
+
+def test_a_dark_subject_in_the_middle_is_told_from_one_in_a_corner():
+    middle, side = np.full((2, 60, 60, 3), 0.8, np.float32)
+    middle[20:40, 20:40] = side[:20, :20] = 0.1
+    centers = view.statistics_of(np.stack([view.view_of(middle), view.view_of(side)]))[:, -4:]
+    assert (centers[0] < 0).all()
+    assert (centers[1] > 0).all()
 
 
 @pytest.mark.parametrize("side", [17, view.SIDE])
