@@ -113,9 +113,7 @@ def decode(
 def _as_rgb(image: Image, space: ColorSpace) -> tuple[Image, ColorSpace]:
     """Grey or RGB in 8 or 16 bits, and the space that they are then in."""
     if image.interpretation == "cmyk":
-        image = image.icc_import(
-            pcs="xyz", embedded=True, input_profile="cmyk", black_point_compensation=True
-        )
+        image = image.icc_import(pcs="xyz", embedded=True, input_profile="cmyk")
     if image.interpretation in ("xyz", "lab", "labs"):
         to_wide = between(SRGB_PRIMARIES, REC2020.primaries).tolist()
         return _encoded(image.colourspace("scrgb").recomb(to_wide)), REC2020

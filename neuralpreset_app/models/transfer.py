@@ -32,11 +32,11 @@ class Matrix(Linear):
 class TransferModel(Network):
     """Colours are (..., n, 3) sRGB, unclipped."""
 
-    def __init__(self, k: int = 16, refiners: int = 2) -> None:
+    def __init__(self, k: int = 16) -> None:
         self.encoder = Encoder()
         self.neutral, self.full, self.graded, self.paired = (Matrix(k) for _ in range(4))
         self.pairing = Pairing()
-        self.refiners = [Refiner() for _ in range(refiners)]
+        self.refiners = [Refiner(), Refiner()]
         self.normalizer, self.stylizer = Dncm(k), Dncm(k)
 
     def normalization(self, photo: Code) -> Array:
@@ -74,8 +74,7 @@ def blended(ends: Array, palette: Array) -> Array:
 def load_transfer_model(path: Path = SHIPPED_WEIGHTS) -> TransferModel:
     weights, _ = read_weights(path)
     try:
-        refiners = sum(name.endswith(".moves.bias") for name in weights)
-        model = TransferModel(len(weights["stylizer.b"]), refiners)
+        model = TransferModel(len(weights["stylizer.b"]))
         model.load(weights)
     except (KeyError, TypeError, ValueError) as error:
         raise FileError(path, "does not hold a colour transfer model") from error

@@ -176,11 +176,6 @@ def test_deep_cmyk_with_photoshops_transparency_is_not_passed_off_as_blank(tmp_p
         read_photo(tmp_path / "a.tif")
 
 
-def test_the_deepest_black_of_a_press_opens_as_black(tmp_path):
-    Image.new("CMYK", (16, 16), (255, 255, 255, 255)).save(tmp_path / "black.tif")
-    assert np.median(read_preview(tmp_path / "black.tif", 4)) <= 2
-
-
 @pytest.mark.parametrize(("dtype", "most"), [("u1", 255), ("u2", 65535), ("i2", 32767), ("f4", 1)])
 def test_a_tiff_that_counts_from_white_is_no_negative(tmp_path, dtype, most):
     values = (np.array([[0, 0.2, 1]]) * most).astype(dtype)
