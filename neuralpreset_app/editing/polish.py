@@ -34,6 +34,7 @@ def polished(
     """`photo`, its `z` and `style` are (n, 3) even samples. `kinship` is a probability."""
     if palette <= FROM_PALETTE:
         return mapping
+    photo, z, style = photo[: len(style)], z[: len(style)], style[: len(z)]
     k, weights, biases = len(mapping.b), *zip(*_BENDS, strict=True)
     p = np.hstack([mapping.p, np.transpose(weights)], dtype=np.float32)
     b = np.hstack([mapping.b, biases], dtype=np.float32)

@@ -1,4 +1,9 @@
+import json
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,6 +17,7 @@ from neuralpreset_app.color.lookup import footprint_of, lookup
 from neuralpreset_app.color.lookup_torch import lookup_on
 from neuralpreset_app.color.picture import WHOLE, Picture, Preview, quantize, to_float
 from neuralpreset_app.color.table import GainMap, Table, lattice
+from neuralpreset_app.errors import UserError
 
 DEPTHS = [np.uint8, np.uint16, np.float32]
 DEVICES = [
@@ -34,6 +40,19 @@ def test_identity_table_returns_every_level(dtype):
     levels = np.arange(np.iinfo(dtype).max + 1, dtype=dtype)
     pixels = np.stack([levels, levels[::-1], np.roll(levels, 77)], -1).reshape(16, -1, 3)
     assert (lookup(IDENTITY, pixels) == pixels).all()
+
+
+def test_a_processor_without_avx2_gives_the_same_pixels():
+    script = (
+        "import numpy as np; from neuralpreset_app.color.lookup import Table, lookup;"
+        "from neuralpreset_app.color.table import lattice;"
+        "table, pixels = Table(3 * lattice(2) - 1), np.arange(240, dtype='u1').reshape(2, 40, 3);"
+        "print([lookup(table, pixels, dtype=kind).ravel().tolist() for kind in ('u1', 'u2')])"
+    )
+    plain = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    results = json.loads(subprocess.check_output([sys.executable, "-c", script], env=plain))
+    levels = (3 * np.arange(240) - 255).clip(0, 255)
+    assert results == [levels.tolist(), (257 * levels).tolist()]
 
 
 def test_channels_keep_their_order():
@@ -145,6 +164,17 @@ def test_each_job_goes_to_the_faster_device(monkeypatch, gpu_seconds, named, ste
         both.look_up(IDENTITY, Picture(pixels), None, WHOLE, pixels, steady=steady)
     both.look_up(IDENTITY, Picture(pixels[:99]), None, WHOLE, pixels[:99])
     assert "".join(ran) == expected + "c"
+
+
+def test_a_missing_device_is_refused_and_none_is_sought_without_a_driver(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    with pytest.raises(UserError, match="no mps device"):
+        devices.choose_device("mps")
+    for has_driver, expected in (True, "cuda"), (False, "cpu"):
+        monkeypatch.setattr(devices, "_may_have_gpu", partial(bool, has_driver))
+        assert devices.choose_device() == expected
+    assert devices.choose_device("cuda") == "cuda"
 
 
 @pytest.mark.parametrize("device", DEVICES)
