@@ -57,6 +57,8 @@ class Trial:
     def try_program(self, command: Path, editor: Path | None = None) -> None:
         assert "Golden Hour" in self._run(command, "preset", "list")
         self._run(command, "preset", "create", "style.jpg", "-o", "Trial.npreset")
+        # This is the job that loads torch.
+        self._run(command, "preset", "from-pair", "style.jpg", "style.jpg", "-o", "Pair.npreset")
         self._export(command)
         if self._frozen:
             self._keep_kernels(command)
