@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from neuralpreset_app.color.picture import Colors, Picture, Pixels, to_float
+from neuralpreset_app.color.picture import Colors, Picture, Pixels, white_level
 
 THUMBNAIL_EDGE = 256
 SAMPLED = 12288
@@ -54,11 +54,13 @@ def shrink(pixels: Pixels, long_edge: int) -> Colors:
     height, width = pixels.shape[:2]
     scale = min(1, long_edge / max(height, width))
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    if scale * _TAPS < 1:
+    rows_to_one = _TAPS if scale * _TAPS < 1 else 1
+    if rows_to_one > 1:
         rows = ((np.arange(size[1] * _TAPS) + 0.5) * height / (size[1] * _TAPS)).astype(np.intp)
         columns = ((np.arange(size[0] * _TAPS) + 0.5) * width / (size[0] * _TAPS)).astype(np.intp)
         pixels = pixels[rows].take(columns, axis=1)
-    colors = to_float(pixels)
     if pixels.dtype.kind == "f":
-        colors = np.nan_to_num(colors).clip(0, 1)
-    return np.asarray(cv2.resize(colors, size, interpolation=cv2.INTER_AREA), np.float32)
+        pixels = np.nan_to_num(pixels).clip(0, 1)
+    sums = pixels.reshape(-1, rows_to_one, *pixels.shape[1:]).sum(1, dtype=np.float32)
+    sums /= rows_to_one * white_level(pixels.dtype)
+    return np.asarray(cv2.resize(sums, size, interpolation=cv2.INTER_AREA), np.float32)
