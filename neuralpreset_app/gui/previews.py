@@ -7,14 +7,14 @@ from itertools import count
 from pathlib import Path
 
 from cachetools import LRUCache
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from neuralpreset_app.color.picture import Pixels, Region
 from neuralpreset_app.editing.grade import Grade, SavedEdit
 from neuralpreset_app.editing.lightbox import Lightbox, OpenPhoto
 from neuralpreset_app.editing.shoot import Frame
-from neuralpreset_app.editing.viewport import Viewport
+from neuralpreset_app.editing.viewport import Histogram, Viewport
 from neuralpreset_app.editing.worker import Lane, Request, explain
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats.folders import is_raw
@@ -22,6 +22,8 @@ from neuralpreset_app.gui.canvas import Canvas, Layer
 from neuralpreset_app.gui.display import Display, to_image
 from neuralpreset_app.gui.studio import Studio
 from neuralpreset_app.gui.thumbnails import Thumbnails
+
+_HISTOGRAM_MS = 50  # In a drag it follows at this pace, and leaves the time to the photo.
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,9 @@ class Previews(QObject):
         self._ready: LRUCache[Hashable, _Rendering] = LRUCache(5)
         self._serials, self._newest = count(), 0
         self._last_row, self._direction = 0, 1
+        self._measuring: Request[Histogram] | None = None
+        self._histogram_due = QTimer(self, singleShot=True, interval=_HISTOGRAM_MS)
+        self._histogram_due.timeout.connect(self._ask_for_histogram)
         self._session.moved.connect(self._open)
         self._session.edited.connect(self._follow_edit)
         canvas.moved.connect(self._follow_viewport)
@@ -255,9 +260,9 @@ class Previews(QObject):
             measure = self._studio.lightbox.histogram
             work = partial(measure, photo, rendering.grade, view, rendering.sample)
             done = partial(self._measure, photo)
-            self._studio.worker.submit(
-                Request(Lane.RENDER, work, done, key="histogram", priority=1)
-            )
+            self._measuring = Request(Lane.RENDER, work, done, key="histogram", priority=1)
+            if not self._histogram_due.isActive():
+                self._histogram_due.start()
             if rendering.grade and not trial:
                 self._session.finish(frame, rendering.grade)
                 self.graded.emit()
@@ -272,6 +277,11 @@ class Previews(QObject):
             canvas.before = _with(canvas.before, view, rendering, keep_detail=True)
             if canvas.original or canvas.split is not None:
                 canvas.update()
+
+    def _ask_for_histogram(self) -> None:
+        request, self._measuring = self._measuring, None
+        if request:
+            self._studio.worker.submit(request)
 
     def _measure(self, photo: OpenPhoto, histogram: object) -> None:
         if photo is self.photo:

@@ -120,8 +120,12 @@ class Switch(QToggleSwitch):
             "handleSize": 10,
         }.items():
             self.setProperty(name, value)
-        self.setChecked(False)
+        super().setChecked(False)
         self.setFixedHeight(20)
+
+    def setChecked(self, checked: bool) -> None:
+        if checked != self.isChecked():  # superqt would lay it out and paint it again.
+            super().setChecked(checked)
 
     def initStyleOption(self, option: QStyleOptionToggleSwitch) -> None:
         super().initStyleOption(option)
