@@ -45,7 +45,7 @@ def opencolorio(table: Table, pixels: Pixels, out: Pixels) -> Callable[[], objec
 def main() -> None:
     quick = is_quick(__doc__)
     large = (960, 540) if quick else (7680, 4320)
-    threadpool_limits(1, "blas")  # As in the program.
+    one_thread = threadpool_limits(1, "blas")  # As in the program.
     engine, preview = Engine("cpu"), Preview(camera_photo(SAMPLES[2], 1920, 1280))
     analysis = analyze(preview)
     styles = [style_look([Picture(camera_photo(path, 600, 400))]) for path in SAMPLES]
@@ -70,6 +70,7 @@ def main() -> None:
             f"OpenColorIO {peer:.0f} ms, {peer / ours:.1f} times as long"
         )
 
+    one_thread.restore_original_limits()
     torch.set_num_threads(CORES)
     every_pixel = Look("cpu").on_every_pixel
     rows = slice(512), slice(None)

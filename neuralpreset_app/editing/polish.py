@@ -45,8 +45,8 @@ def polished(
     fit = (_OVERSHOOT / len(z) * np.linalg.inv(normal)).astype(np.float32) @ basis.T
     mixed, change = basis[:, :k] @ mapping.t, np.zeros((len(b), 3), np.float32)
     for axes, back in _slices():
-        styled: Colors = z + np.tanh(mixed + basis @ change @ unmixing) @ mapping.q
-        result = roll_off(photo, styled)
+        styled = z + np.tanh(mixed + basis @ change @ unmixing) @ mapping.q
+        result = roll_off(photo, np.asarray(styled, np.float32))
         moves = _to_same_ranks(axes @ result.clip(0, 1).T, axes @ style.T)
         change += fit @ moves.T @ back
 
