@@ -2,6 +2,8 @@
 
 A run of pixels goes through short passes, eight pixels a step, over buffers that stay in the
 first-level cache. In those buffers a step has three vectors: of channels, corners or fractions.
+Loading nodes takes most of the time. So for a result of 8 bits the table can be given as `edges_of`
+makes it, where one load brings two corners.
 
 numba keeps compiled kernels until this file changes, so touch it after a change to `lanes`.
 """
@@ -21,6 +23,10 @@ Array = NDArray[Any]
 _RUN = 256
 _NODE = 4  # Floats: three channels and padding.
 _HALF = LANES // 2
+_EDGE = 2 * _NODE  # 16-bit numbers: each channel at both ends.
+_DIAGONAL, _RED, _GREEN, _BLUE = range(0, 4 * _EDGE, _EDGE)
+_LEVEL_BITS, _WEIGHT_BITS = 5, 14
+"""After the point. That leaves room for four times white, either way."""
 
 
 def _white(pixels: Memory) -> float:
@@ -40,28 +46,44 @@ def _read(pixels: Memory) -> list[Lanes]:
     return [values.widened(at + c for at in places).to(FLOAT) for c in range(3)]
 
 
-def _place(color: list[Lanes], size: Lanes, corners: list[Memory], fractions: list[Memory]) -> None:
-    """For colours counted in cells: their tetrahedra's first three corners, and the fractions."""
-    # Offsets are whole numbers under 2**24, so float32 holds them exactly.
-    r0, g0, b0 = (channel.at_most(size - 2).floor() for channel in color)
+def _place(
+    color: list[Lanes], size: Lanes, table: Memory, corners: list[Memory], fractions: list[Memory]
+) -> None:
+    """For colours counted in cells: their tetrahedra's first three corners, and the fractions.
+
+    In a table of edges, the edge that leaves the second corner stands for the third too.
+    """
+    # A table of edges has spare room, so that white may start a cell of its own.
+    r0, g0, b0 = ((c.at_most(size - 2) if table.kind == FLOAT else c).floor() for c in color)
     r, g, b = color[0] - r0, color[1] - g0, color[2] - b0
-    red, green, blue = size * size * _NODE, size * _NODE, size.like(_NODE)
+    # Offsets have under 24 significant bits, so float32 holds them exactly.
+    step = _NODE if table.kind == FLOAT else 4 * _EDGE
+    red, green, blue = size * size * step, size * step, size.like(step)
     lower, upper = r.at_most(g), r.at_least(g)
     first = r0 * red + g0 * green + b0 * blue
-    second = first + (b > upper).choose(blue, (r > g).choose(red, green))
-    third = first + (b < lower).choose(red + green, (r > g).choose(red, green) + blue)
-    for memory, corner in zip(corners, (first, second, third), strict=True):
-        memory.store(corner.to(INT))
+    corners[0].store(first.to(INT))
+    if table.kind == FLOAT:
+        second = first + (b > upper).choose(blue, (r > g).choose(red, green))
+        third = first + (b < lower).choose(red + green, (r > g).choose(red, green) + blue)
+        corners[2].store(third.to(INT))
+    else:
+        leading = (r > g).choose(size.like(_RED), size.like(_GREEN))
+        trailing = size.like(_RED + _GREEN) - leading
+        blue_later = (r > g).choose(red, green) + (b < lower).choose(trailing, size.like(_BLUE))
+        second = first + (b > upper).choose(blue + leading, blue_later)
+    corners[1].store(second.to(INT))
     falling = upper.at_least(b), lower.at_least(upper.at_most(b)), lower.at_most(b)
     for memory, fraction in zip(fractions, falling, strict=True):
         memory.store(fraction)
 
 
 @in_lanes
-def _locate(at: Lanes, pixels: Memory, size: Lanes, corners: Memory, fractions: Memory) -> None:
+def _locate(
+    at: Lanes, pixels: Memory, size: Lanes, table: Memory, corners: Memory, fractions: Memory
+) -> None:
     size = size.repeated()
     color = [channel * ((size - 1) / _white(pixels)) for channel in _read(pixels + at * 3)]
-    _place(color, size, _vectors(corners, at), _vectors(fractions, at))
+    _place(color, size, table, _vectors(corners, at), _vectors(fractions, at))
 
 
 @in_lanes
@@ -73,13 +95,15 @@ def _light(at: Lanes, pixels: Memory, size: Lanes, lines: Memory, lit: Memory) -
     gain = (slope * (1 / 3 / white) * (red + green + blue) + offset).at_least(LEAST_GAIN)
     gain = gain * cells / ((gain - 1) * red.at_least(green).at_least(blue) + white)
     for memory, channel in zip(_vectors(lit, at), color, strict=True):
-        memory.store((channel * gain).at_least(0))
+        memory.store((channel * gain).at_least(0).at_most(cells))
 
 
 @in_lanes
-def _locate_lit(at: Lanes, lit: Memory, size: Lanes, corners: Memory, fractions: Memory) -> None:
+def _locate_lit(
+    at: Lanes, lit: Memory, size: Lanes, table: Memory, corners: Memory, fractions: Memory
+) -> None:
     color = [memory.load() for memory in _vectors(lit, at)]
-    _place(color, size.repeated(), _vectors(corners, at), _vectors(fractions, at))
+    _place(color, size.repeated(), table, _vectors(corners, at), _vectors(fractions, at))
 
 
 @in_lanes
@@ -87,9 +111,19 @@ def _blend(
     at: Lanes, nodes: Memory, diagonal: Lanes, corners: Memory, fractions: Memory, out: Memory
 ) -> None:
     """A node fills half a vector, so pixels go in pairs: 0 with 4, 1 with 5, and so on."""
-    white = _white(out)
-    most, middle, least = (memory.load() * white for memory in _vectors(fractions, at))
-    first, second, third = _vectors(corners, at)
+    falling = [memory.load() for memory in _vectors(fractions, at)]
+    if nodes.kind == FLOAT:
+        pairs = _mix_nodes(nodes, diagonal, _vectors(corners, at), falling, out)
+    else:
+        pairs = _mix_edges(nodes, _vectors(corners, at), falling)
+    _write(pairs, out + at * 3)
+
+
+def _mix_nodes(
+    nodes: Memory, diagonal: Lanes, corners: list[Memory], falling: list[Lanes], out: Memory
+) -> list[Lanes]:
+    white, (first, second, third) = _white(out), corners
+    most, middle, least = (fraction * white for fraction in falling)
     pairs: list[Any] = [0.0 if out.kind == FLOAT else 0.5] * _HALF
     for table, offsets, weights in (
         (nodes, first, most.like(white) - most),
@@ -99,19 +133,32 @@ def _blend(
     ):
         for n in range(_HALF):
             low, high = ((table + (offsets + m).number()).load(_NODE) for m in (n, n + _HALF))
-            pairs[n] = low.joined(high) * weights.pick([n] * _NODE + [n + _HALF] * _NODE) + pairs[n]
-    _write(pairs, out + at * 3)
+            pairs[n] = low.joined(high) * _of_pair(weights, n) + pairs[n]
+    return [pair.at_least(0).at_most(1) if out.kind == FLOAT else pair.to(INT) for pair in pairs]
 
 
-def _write(pairs: list[Lanes], out: Memory) -> None:
-    if out.kind == FLOAT:
-        vectors = [pair.at_least(0).at_most(1) for pair in pairs]
-    else:
-        vectors = [pair.to(INT) for pair in pairs]
-        while vectors[0].kind != out.kind:
-            is_last = vectors[0].kind.width == 2 * out.kind.width
-            couples = zip(vectors[::2], vectors[1::2], strict=True)
-            vectors = [first.packed(second, signed=not is_last) for first, second in couples]
+def _mix_edges(edges: Memory, corners: list[Memory], falling: list[Lanes]) -> list[Lanes]:
+    most, middle, least = ((fraction * 2**_WEIGHT_BITS).to(INT) for fraction in falling)
+    ends = most.like(2**_WEIGHT_BITS) - most + least * 2**16
+    between = most - middle + (middle - least) * 2**16
+
+    def weighted(offsets: Memory, weights: Lanes, n: int) -> Lanes:
+        low, high = ((edges + (offsets + m).number()).load(_EDGE) for m in (n, n + _HALF))
+        return low.joined(high).dot_pairs(_of_pair(weights, n))
+
+    sums = (weighted(corners[0], ends, n) + weighted(corners[1], between, n) for n in range(_HALF))
+    return [total.shifted(_LEVEL_BITS + _WEIGHT_BITS) for total in sums]
+
+
+def _of_pair(weights: Lanes, n: int) -> Lanes:
+    return weights.pick([n] * _NODE + [n + _HALF] * _NODE)
+
+
+def _write(vectors: list[Lanes], out: Memory) -> None:
+    while vectors[0].kind != out.kind:
+        is_last = vectors[0].kind.width == 2 * out.kind.width
+        couples = zip(vectors[::2], vectors[1::2], strict=True)
+        vectors = [first.packed(second, signed=not is_last) for first, second in couples]
     # Each half of a vector holds neighbouring pixels, of the first four or of the last.
     each = _HALF // len(vectors)
     for number, vector in enumerate(vectors):
@@ -132,13 +179,15 @@ def look_up_rows(
 ) -> None:
     """Map (rows, 3 * width) values into `target`, which may be `source`.
 
-    `nodes` is the flat table of `size` points an axis, padded to four channels. If `marks` is not
-    empty, nothing is mapped: each pixel's cell is marked in it, at its first node. `gain_rows` is
-    the gain map as (n, 2, width), or empty, and `heights` says where each row of pixels lies in it.
+    `nodes` is the flat table of `size` points an axis, padded to four channels, or its edges. If
+    `marks` is not empty, nothing is mapped: each pixel's cell is marked in it, at its first node.
+    `gain_rows` is the gain map as (n, 2, width), or empty, and `heights` says where each row of
+    pixels lies in it.
     """
     width = source.shape[1] // 3
     points, diagonal = np.float32(size), _NODE * (size * size + size + 1)
     corners, fractions = np.empty(3 * _RUN, np.uint32), np.empty(3 * _RUN, np.float32)
+    cell_bits = np.uint32(2 if nodes.itemsize == 4 else 5)
     lines = np.zeros(2 * _RUN, np.float32)
     spare_in, spare_out = np.zeros(3 * _RUN, source.dtype), np.empty(3 * _RUN, target.dtype)
     for row in range(len(source)):
@@ -162,14 +211,14 @@ def look_up_rows(
                 for at in range(0, count, LANES):
                     _light((at, pixels, points, lines, fractions))
                 for at in range(0, count, LANES):
-                    _locate_lit((at, fractions, points, corners, fractions))
+                    _locate_lit((at, fractions, points, nodes, corners, fractions))
             else:
                 for at in range(0, count, LANES):
-                    _locate((at, pixels, points, corners, fractions))
+                    _locate((at, pixels, points, nodes, corners, fractions))
             if len(marks):
                 for at in range(0, count, LANES):
                     for lane in range(LANES):
-                        cell = corners[np.uint32(3 * at + lane)] >> np.uint32(2)
+                        cell = corners[np.uint32(3 * at + lane)] >> cell_bits
                         if not marks[cell]:  # Reading is twice as quick as writing.
                             marks[cell] = True
                 continue
@@ -178,6 +227,43 @@ def look_up_rows(
                 _blend((at, nodes, diagonal, corners, fractions, out))
             if is_ragged:
                 _copy(spare_out, target[row, 3 * start :], 3 * count)
+
+
+@in_lanes
+def _join(
+    node: Lanes,
+    nodes: Memory,
+    red: Lanes,
+    green: Lanes,
+    blue: Lanes,
+    diagonal: Lanes,
+    edges: Memory,
+) -> None:
+    def levels(other: Lanes) -> Lanes:
+        """With half a level more, so that the lookup need not round."""
+        both = (nodes + node * _NODE).load(_NODE).joined((nodes + other * _NODE).load(_NODE))
+        scaled: Lanes = (both * 255 + 0.5) * 2**_LEVEL_BITS + 0.5
+        return scaled.at_least(-(2**15)).at_most(2**15 - 1).floor().to(INT)
+
+    for edge, other in (_DIAGONAL, diagonal), (_RED, red), (_GREEN, green), (_BLUE, blue):
+        values = levels(other)
+        ends = (end * 2 * _NODE + channel for channel in range(_NODE) for end in range(2))
+        (edges + node * (4 * _EDGE) + edge).store(values.packed(values, signed=True).pick(ends))
+
+
+def edges_of(nodes: Array, size: int, chosen: Array) -> Array:
+    """The four edges that leave each `chosen` node, in levels of 255. The rest get no weight."""
+    edges = np.empty((size + 1) * size**2 * 4 * _EDGE, np.int16)
+    _fill_edges(nodes, size, chosen, edges)
+    return edges
+
+
+@compiled()
+def _fill_edges(nodes: Array, size: int, chosen: Array, edges: Array) -> None:
+    last = size * size * size - 1
+    for node in chosen:
+        red, green = min(node + size * size, last), min(node + size, last)
+        _join((node, nodes, red, green, min(node + 1, last), min(red + size + 1, last), edges))
 
 
 @njit(inline="always")

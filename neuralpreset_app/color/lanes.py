@@ -77,6 +77,17 @@ class Lanes:
         both = self.pick((start + n for start in starts for n in range(count // 2)), other)
         return both.at_least(least).at_most(least + 2**width - 1)._emit("trunc", wanted)
 
+    def shifted(self, bits: int) -> "Lanes":
+        """Integers divided by 2 ** bits, rounded down."""
+        return self._emit("ashr", self.like(bits).value)
+
+    def dot_pairs(self, weights: "Lanes") -> "Lanes":
+        """Each pair of 16-bit lanes, times the two halves of a lane of INT, summed as INT."""
+        wide = ir.VectorType(INT, len(self))
+        halves = weights._emit("bitcast", self.value.type)
+        products = self._emit("sext", wide) * halves._emit("sext", wide)
+        return products.pick(range(0, len(self), 2)) + products.pick(range(1, len(self), 2))
+
     def pick(self, places: Iterable[int], then: "Lanes | None" = None) -> "Lanes":
         """These lanes of this vector, counting on into `then`."""
         order = list(places)

@@ -12,6 +12,7 @@ from neuralpreset_app.cores import CORES, on_all_cores
 
 _LEAST_BAND = 150_000  # Pixels. Fewer are done sooner than another thread wakes.
 _BANDS_A_CORE = 3  # So that a core that starts late takes less.
+_MOST_FOR_EDGES = 65  # Points an axis. More would take longer to prepare than they save.
 _PIXELS_A_NODE = 150
 """Finding the cells of so many pixels takes about as long as grading one node."""
 
@@ -37,7 +38,8 @@ def lookup(
         out = np.empty(pixels.shape, pixels.dtype if dtype is None else dtype)
     if out.shape != pixels.shape or not out.flags.c_contiguous:
         raise ValueError("out must be contiguous, and of the same shape as the pixels")
-    target, nodes = out.reshape(len(out), -1), table.nodes.ravel()
+    by_edges = out.dtype == np.uint8 and table.size <= _MOST_FOR_EDGES
+    target, nodes = out.reshape(len(out), -1), table.edges if by_edges else table.nodes.ravel()
     _run(pixels, target, table.size, nodes, np.empty(0, bool), gain, window, threaded)
     return out
 
@@ -51,8 +53,11 @@ def footprint_of(
     def find() -> Footprint:
         cells = np.zeros(size**3, bool)
         # The kernel for 8 bits is the one most likely to be compiled already.
-        target = np.empty((len(pixels), 0), np.float32 if pixels.dtype.kind == "f" else np.uint8)
-        _run(pixels, target, size, np.empty(0, np.float32), cells, gain, window, threaded)
+        result, table = (
+            (np.float32, np.float32) if pixels.dtype.kind == "f" else (np.uint8, np.int16)
+        )
+        target = np.empty((len(pixels), 0), result)
+        _run(pixels, target, size, np.empty(0, table), cells, gain, window, threaded)
         for step in (1, size, size * size):  # From each cell's first corner to all eight.
             cells[step:] |= cells[:-step]
         return Footprint(size, np.flatnonzero(cells))
@@ -67,7 +72,7 @@ def _run(
     pixels: Pixels,
     target: Pixels,
     size: int,
-    nodes: NDArray[np.float32],
+    nodes: NDArray[Any],
     marks: NDArray[Any],
     gain: GainMap | None,
     window: Region,

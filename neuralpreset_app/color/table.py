@@ -58,6 +58,14 @@ class Table:
             nodes[self.footprint.nodes if self.footprint else ..., channel] = values[:, channel]
         return nodes
 
+    @cached_property
+    def edges(self) -> NDArray[np.int16]:
+        """The kernel's quicker form, for results of 8 bits. It is four times as large."""
+        from neuralpreset_app.color.kernel import edges_of
+
+        chosen = self.footprint.nodes if self.footprint else np.arange(len(self.nodes))
+        return edges_of(self.nodes.ravel(), self.size, chosen)
+
 
 @dataclass(frozen=True, eq=False)
 class GainMap:

@@ -135,6 +135,16 @@ def test_a_table_filled_only_in_the_footprint_gives_the_same_pixels(size, seed, 
     assert abs(lookup(sparse, pixels, gain=gain, dtype=np.float32) - expected).max() < 1e-5
 
 
+@given(st.integers(2, 70), st.integers(0, 1000), st.sampled_from(DEPTHS), st.booleans())
+def test_eight_bits_are_the_rounded_float_result_at_any_size(size, seed, dtype, lit):
+    table, pixels = Table(3 * rough_table(size, seed).values - 1), noise(dtype, 3, 41, seed)
+    gain = GainMap(np.float32([[[0.2, 1.4], [-0.9, 0.9]]] * 2)) if lit else None
+    footprint = footprint_of(Picture(pixels), size, gain)
+    exact = 255 * lookup(table, pixels, gain=gain, dtype=np.float32)
+    for each in table, Table(footprint.of(table.values), footprint):
+        assert abs(lookup(each, pixels, gain=gain, dtype=np.uint8) - exact).max() < 0.6
+
+
 def test_a_preview_finds_its_footprint_again_only_when_its_light_changes():
     grey = Preview(np.full((8, 8, 3), 0.4, np.float32))
     plain, tripled = footprint_of(grey, 3, None), GainMap(np.float32([[[0, 3]]]))
