@@ -24,7 +24,7 @@ _RUN = 256
 _NODE = 4  # Floats: three channels and padding.
 _HALF = LANES // 2
 _EDGE = 2 * _NODE  # 16-bit numbers: each channel at both ends.
-_DIAGONAL, _RED, _GREEN, _BLUE = range(0, 4 * _EDGE, _EDGE)
+_BLUE, _RED, _GREEN, _DIAGONAL = range(0, 4 * _EDGE, _EDGE)
 _LEVEL_BITS, _WEIGHT_BITS = 5, 14
 """After the point. That leaves room for four times white, either way."""
 
@@ -67,10 +67,11 @@ def _place(
         third = first + (b < lower).choose(red + green, (r > g).choose(red, green) + blue)
         corners[2].store(third.to(INT))
     else:
-        leading = (r > g).choose(size.like(_RED), size.like(_GREEN))
-        trailing = size.like(_RED + _GREEN) - leading
-        blue_later = (r > g).choose(red, green) + (b < lower).choose(trailing, size.like(_BLUE))
-        second = first + (b > upper).choose(blue + leading, blue_later)
+        # This counts on the order of a node's edges, so that its constants fit in registers.
+        zero, edge = size.like(0), size.like(_EDGE)
+        by_green = (r > g).choose(zero, edge)
+        later = (r > g).choose(red, green) + (b < lower).choose(edge + edge - by_green, zero)
+        second = first + (b > upper).choose(blue + edge + by_green, later)
     corners[1].store(second.to(INT))
     falling = upper.at_least(b), lower.at_least(upper.at_most(b)), lower.at_most(b)
     for memory, fraction in zip(fractions, falling, strict=True):
@@ -142,11 +143,14 @@ def _mix_edges(edges: Memory, corners: list[Memory], falling: list[Lanes]) -> li
     ends = most.like(2**_WEIGHT_BITS) - most + least * 2**16
     between = most - middle + (middle - least) * 2**16
 
-    def weighted(offsets: Memory, weights: Lanes, n: int) -> Lanes:
-        low, high = ((edges + (offsets + m).number()).load(_EDGE) for m in (n, n + _HALF))
+    def weighted(table: Memory, offsets: Memory, weights: Lanes, n: int) -> Lanes:
+        low, high = ((table + (offsets + m).number()).load(_EDGE) for m in (n, n + _HALF))
         return low.joined(high).dot_pairs(_of_pair(weights, n))
 
-    sums = (weighted(corners[0], ends, n) + weighted(corners[1], between, n) for n in range(_HALF))
+    sums = (
+        weighted(edges + _DIAGONAL, corners[0], ends, n) + weighted(edges, corners[1], between, n)
+        for n in range(_HALF)
+    )
     return [total.shifted(_LEVEL_BITS + _WEIGHT_BITS) for total in sums]
 
 
