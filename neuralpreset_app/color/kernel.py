@@ -25,8 +25,8 @@ _NODE = 4  # Floats: three channels and padding.
 _HALF = LANES // 2
 _EDGE = 2 * _NODE  # 16-bit numbers: each channel at both ends.
 _BLUE, _RED, _GREEN, _DIAGONAL = range(0, 4 * _EDGE, _EDGE)
-_LEVEL_BITS, _WEIGHT_BITS = 5, 14
-"""After the point. That leaves room for four times white, either way."""
+_WEIGHT_BITS = 14
+_MIDDLE = 128  # Edges count levels from here, which gains a bit.
 
 
 def _white(pixels: Memory) -> float:
@@ -109,15 +109,21 @@ def _locate_lit(
 
 @in_lanes
 def _blend(
-    at: Lanes, nodes: Memory, diagonal: Lanes, corners: Memory, fractions: Memory, out: Memory
+    at: Lanes,
+    nodes: Memory,
+    diagonal: Lanes,
+    shift: Lanes,
+    corners: Memory,
+    fractions: Memory,
+    out: Memory,
 ) -> None:
     """A node fills half a vector, so pixels go in pairs: 0 with 4, 1 with 5, and so on."""
     falling = [memory.load() for memory in _vectors(fractions, at)]
     if nodes.kind == FLOAT:
         pairs = _mix_nodes(nodes, diagonal, _vectors(corners, at), falling, out)
     else:
-        pairs = _mix_edges(nodes, _vectors(corners, at), falling)
-    _write(pairs, out + at * 3)
+        pairs = _mix_edges(nodes, shift, _vectors(corners, at), falling)
+    _write(pairs, out + at * 3, from_middle=nodes.kind != FLOAT)
 
 
 def _mix_nodes(
@@ -138,7 +144,9 @@ def _mix_nodes(
     return [pair.at_least(0).at_most(1) if out.kind == FLOAT else pair.to(INT) for pair in pairs]
 
 
-def _mix_edges(edges: Memory, corners: list[Memory], falling: list[Lanes]) -> list[Lanes]:
+def _mix_edges(
+    edges: Memory, shift: Lanes, corners: list[Memory], falling: list[Lanes]
+) -> list[Lanes]:
     most, middle, least = ((fraction * 2**_WEIGHT_BITS).to(INT) for fraction in falling)
     ends = most.like(2**_WEIGHT_BITS) - most + least * 2**16
     between = most - middle + (middle - least) * 2**16
@@ -151,18 +159,22 @@ def _mix_edges(edges: Memory, corners: list[Memory], falling: list[Lanes]) -> li
         weighted(edges + _DIAGONAL, corners[0], ends, n) + weighted(edges, corners[1], between, n)
         for n in range(_HALF)
     )
-    return [total.shifted(_LEVEL_BITS + _WEIGHT_BITS) for total in sums]
+    return [total.shifted(shift.repeated()) for total in sums]
 
 
 def _of_pair(weights: Lanes, n: int) -> Lanes:
     return weights.pick([n] * _NODE + [n + _HALF] * _NODE)
 
 
-def _write(vectors: list[Lanes], out: Memory) -> None:
+def _write(vectors: list[Lanes], out: Memory, *, from_middle: bool) -> None:
     while vectors[0].kind != out.kind:
         is_last = vectors[0].kind.width == 2 * out.kind.width
         couples = zip(vectors[::2], vectors[1::2], strict=True)
-        vectors = [first.packed(second, signed=not is_last) for first, second in couples]
+        vectors = [
+            first.packed(second, signed=from_middle or not is_last) for first, second in couples
+        ]
+    if from_middle:
+        vectors = [vector + _MIDDLE for vector in vectors]
     # Each half of a vector holds neighbouring pixels, of the first four or of the last.
     each = _HALF // len(vectors)
     for number, vector in enumerate(vectors):
@@ -177,21 +189,23 @@ def look_up_rows(
     target: Array,
     size: int,
     nodes: Array,
+    bits: int,
     marks: Array,
     gain_rows: Array,
     heights: Array,
 ) -> None:
     """Map (rows, 3 * width) values into `target`, which may be `source`.
 
-    `nodes` is the flat table of `size` points an axis, padded to four channels, or its edges. If
-    `marks` is not empty, nothing is mapped: each pixel's cell is marked in it, at its first node.
-    `gain_rows` is the gain map as (n, 2, width), or empty, and `heights` says where each row of
-    pixels lies in it.
+    `nodes` is the flat table of `size` points an axis, padded to four channels, or its edges with
+    their `bits`. If `marks` is not empty, nothing is mapped: each pixel's cell is marked in it, at
+    its first node. `gain_rows` is the gain map as (n, 2, width), or empty, and `heights` says where
+    each row of pixels lies in it.
     """
     width = source.shape[1] // 3
     points, diagonal = np.float32(size), _NODE * (size * size + size + 1)
     corners, fractions = np.empty(3 * _RUN, np.uint32), np.empty(3 * _RUN, np.float32)
     cell_bits = np.uint32(2 if nodes.itemsize == 4 else 5)
+    shift = np.int32(bits + _WEIGHT_BITS)
     lines = np.zeros(2 * _RUN, np.float32)
     spare_in, spare_out = np.zeros(3 * _RUN, source.dtype), np.empty(3 * _RUN, target.dtype)
     for row in range(len(source)):
@@ -228,7 +242,7 @@ def look_up_rows(
                 continue
             out = spare_out if is_ragged else target[row, 3 * start :]
             for at in range(0, count, LANES):
-                _blend((at, nodes, diagonal, corners, fractions, out))
+                _blend((at, nodes, diagonal, shift, corners, fractions, out))
             if is_ragged:
                 _copy(spare_out, target[row, 3 * start :], 3 * count)
 
@@ -241,12 +255,13 @@ def _join(
     green: Lanes,
     blue: Lanes,
     diagonal: Lanes,
+    unit: Lanes,
     edges: Memory,
 ) -> None:
     def levels(other: Lanes) -> Lanes:
         """With half a level more, so that the lookup need not round."""
         both = (nodes + node * _NODE).load(_NODE).joined((nodes + other * _NODE).load(_NODE))
-        scaled: Lanes = (both * 255 + 0.5) * 2**_LEVEL_BITS + 0.5
+        scaled: Lanes = (both * 255 + (0.5 - _MIDDLE)) * unit.repeated() + 0.5
         return scaled.at_least(-(2**15)).at_most(2**15 - 1).floor().to(INT)
 
     for edge, other in (_DIAGONAL, diagonal), (_RED, red), (_GREEN, green), (_BLUE, blue):
@@ -255,19 +270,25 @@ def _join(
         (edges + node * (4 * _EDGE) + edge).store(values.packed(values, signed=True).pick(ends))
 
 
-def edges_of(nodes: Array, size: int, chosen: Array) -> Array:
-    """The four edges that leave each `chosen` node, in levels of 255. The rest get no weight."""
-    edges = np.empty((size + 1) * size**2 * 4 * _EDGE, np.int16)
-    _fill_edges(nodes, size, chosen, edges)
-    return edges
+def edges_of(nodes: Array, size: int, chosen: Array, reach: float) -> tuple[Array, int]:
+    """The four edges that leave each `chosen` node, in 255ths, and their bits after the point.
+
+    `reach` is how far the nodes stray from middle grey, in whites. Beyond 4 they are clipped.
+    """
+    bits = 7 if reach < 1 else 6 if reach < 2 else 5
+    edges = np.empty((size + 1) * size**2 * 4 * _EDGE, np.int16)  # The rest get no weight.
+    _fill_edges(nodes, size, chosen, np.float32(2**bits), edges)
+    return edges, bits
 
 
 @compiled()
-def _fill_edges(nodes: Array, size: int, chosen: Array, edges: Array) -> None:
+def _fill_edges(nodes: Array, size: int, chosen: Array, unit: np.float32, edges: Array) -> None:
     last = size * size * size - 1
     for node in chosen:
         red, green = min(node + size * size, last), min(node + size, last)
-        _join((node, nodes, red, green, min(node + 1, last), min(red + size + 1, last), edges))
+        _join(
+            (node, nodes, red, green, min(node + 1, last), min(red + size + 1, last), unit, edges)
+        )
 
 
 @njit(inline="always")

@@ -77,9 +77,9 @@ class Lanes:
         both = self.pick((start + n for start in starts for n in range(count // 2)), other)
         return both.at_least(least).at_most(least + 2**width - 1)._emit("trunc", wanted)
 
-    def shifted(self, bits: int) -> "Lanes":
+    def shifted(self, bits: "Lanes") -> "Lanes":
         """Integers divided by 2 ** bits, rounded down."""
-        return self._emit("ashr", self.like(bits).value)
+        return self._emit("ashr", bits.value)
 
     def dot_pairs(self, weights: "Lanes") -> "Lanes":
         """Each pair of 16-bit lanes, times the two halves of a lane of INT, summed as INT."""

@@ -39,7 +39,7 @@ def lookup(
     if out.shape != pixels.shape or not out.flags.c_contiguous:
         raise ValueError("out must be contiguous, and of the same shape as the pixels")
     by_edges = out.dtype == np.uint8 and table.size <= _MOST_FOR_EDGES
-    target, nodes = out.reshape(len(out), -1), table.edges if by_edges else table.nodes.ravel()
+    target, nodes = out.reshape(len(out), -1), table.edges if by_edges else (table.nodes.ravel(), 0)
     _run(pixels, target, table.size, nodes, np.empty(0, bool), gain, window, threaded)
     return out
 
@@ -57,7 +57,7 @@ def footprint_of(
             (np.float32, np.float32) if pixels.dtype.kind == "f" else (np.uint8, np.int16)
         )
         target = np.empty((len(pixels), 0), result)
-        _run(pixels, target, size, np.empty(0, table), cells, gain, window, threaded)
+        _run(pixels, target, size, (np.empty(0, table), 0), cells, gain, window, threaded)
         for step in (1, size, size * size):  # From each cell's first corner to all eight.
             cells[step:] |= cells[:-step]
         return Footprint(size, np.flatnonzero(cells))
@@ -72,7 +72,7 @@ def _run(
     pixels: Pixels,
     target: Pixels,
     size: int,
-    nodes: NDArray[Any],
+    nodes: tuple[NDArray[Any], int],
     marks: NDArray[Any],
     gain: GainMap | None,
     window: Region,
@@ -90,7 +90,7 @@ def _run(
         gain_rows, heights = gain.stretched(window, width, height)
 
     def run(band: slice) -> None:
-        look_up_rows(source[band], target[band], size, nodes, marks, gain_rows, heights[band])
+        look_up_rows(source[band], target[band], size, *nodes, marks, gain_rows, heights[band])
 
     count = max(1, min(_BANDS_A_CORE * CORES, height * width // _LEAST_BAND)) if threaded else 1
     on_all_cores(run, [slice(height * n // count, height * (n + 1) // count) for n in range(count)])

@@ -59,12 +59,13 @@ class Table:
         return nodes
 
     @cached_property
-    def edges(self) -> NDArray[np.int16]:
+    def edges(self) -> tuple[NDArray[np.int16], int]:
         """The kernel's quicker form, for results of 8 bits. It is four times as large."""
         from neuralpreset_app.color.kernel import edges_of
 
         chosen = self.footprint.nodes if self.footprint else np.arange(len(self.nodes))
-        return edges_of(self.nodes.ravel(), self.size, chosen)
+        reach = max(self.nodes.max() - 0.5, 0.5 - self.nodes.min())
+        return edges_of(self.nodes.ravel(), self.size, chosen, reach)
 
 
 @dataclass(frozen=True, eq=False)

@@ -157,9 +157,9 @@ def test_an_edit_saved_in_any_version_still_gives_its_pixels(engine, version, ki
     assert (saved.rating, saved.flag, saved.look_name) == (4, "pick", "Été")
     result = engine.render(picture, engine.grade(analyze(picture), saved.grade.edit, saved.grade))
     error = abs(result / 1 - read_photo(folder / f"{kind}-result.png").pixels)
-    # Another processor may round the last bit of a float the other way.
+    # The kernel holds nodes in 128ths of a level, so a value on the brink may round the other way.
     assert error.max() <= 1
-    assert error.mean() < 0.002
+    assert error.mean() < 1 / 256
 
 
 def test_two_locked_cards_at_one_place_keep_their_own_edits(tmp_path, monkeypatch):
