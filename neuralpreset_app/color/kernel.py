@@ -33,6 +33,11 @@ def _white(pixels: Memory) -> float:
     return 1.0 if pixels.kind == FLOAT else float(2**pixels.kind.width - 1)
 
 
+def _cell(table: Memory) -> int:
+    """The length of a cell. With edges, places are whole numbers."""
+    return 1 if table.kind == FLOAT else 1 << _WEIGHT_BITS
+
+
 def _vectors(buffer: Memory, at: Lanes) -> list[Memory]:
     return [buffer + at * 3 + n * LANES for n in range(3)]
 
@@ -49,13 +54,16 @@ def _read(pixels: Memory) -> list[Lanes]:
 def _place(
     color: list[Lanes], size: Lanes, table: Memory, corners: list[Memory], fractions: list[Memory]
 ) -> None:
-    """For colours counted in cells: their tetrahedra's first three corners, and the fractions.
+    """For colours counted in `_cell`s: their tetrahedra's first three corners, and the fractions.
 
     In a table of edges, the edge that leaves the second corner stands for the third too.
     """
-    # A table of edges has spare room, so that white may start a cell of its own.
-    r0, g0, b0 = ((c.at_most(size - 2) if table.kind == FLOAT else c).floor() for c in color)
-    r, g, b = color[0] - r0, color[1] - g0, color[2] - b0
+    if table.kind == FLOAT:
+        r0, g0, b0 = (channel.at_most(size - 2).floor() for channel in color)
+    else:  # Edges have spare room, so that white may start a cell of its own.
+        size, color = size.to(INT), [channel.to(INT) for channel in color]
+        r0, g0, b0 = (channel.shifted(size.like(_WEIGHT_BITS)) for channel in color)
+    r, g, b = (each - cell * _cell(table) for each, cell in zip(color, (r0, g0, b0), strict=True))
     # Offsets have under 24 significant bits, so float32 holds them exactly.
     step = _NODE if table.kind == FLOAT else 4 * _EDGE
     red, green, blue = size * size * step, size * step, size.like(step)
@@ -83,7 +91,9 @@ def _locate(
     at: Lanes, pixels: Memory, size: Lanes, table: Memory, corners: Memory, fractions: Memory
 ) -> None:
     size = size.repeated()
-    color = [channel * ((size - 1) / _white(pixels)) for channel in _read(pixels + at * 3)]
+    color = [
+        channel * ((size - 1) * _cell(table) / _white(pixels)) for channel in _read(pixels + at * 3)
+    ]
     _place(color, size, table, _vectors(corners, at), _vectors(fractions, at))
 
 
@@ -103,7 +113,7 @@ def _light(at: Lanes, pixels: Memory, size: Lanes, lines: Memory, lit: Memory) -
 def _locate_lit(
     at: Lanes, lit: Memory, size: Lanes, table: Memory, corners: Memory, fractions: Memory
 ) -> None:
-    color = [memory.load() for memory in _vectors(lit, at)]
+    color = [memory.load() * _cell(table) for memory in _vectors(lit, at)]
     _place(color, size.repeated(), table, _vectors(corners, at), _vectors(fractions, at))
 
 
@@ -147,7 +157,7 @@ def _mix_nodes(
 def _mix_edges(
     edges: Memory, shift: Lanes, corners: list[Memory], falling: list[Lanes]
 ) -> list[Lanes]:
-    most, middle, least = ((fraction * 2**_WEIGHT_BITS).to(INT) for fraction in falling)
+    most, middle, least = (fraction.as_bits() for fraction in falling)
     ends = most.like(2**_WEIGHT_BITS) - most + least * 2**16
     between = most - middle + (middle - least) * 2**16
 

@@ -63,6 +63,8 @@ class Lanes:
 
     def to(self, kind: Any) -> "Lanes":
         """From INT to FLOAT, or back: that truncates, and the value must fit."""
+        if kind == self.kind:
+            return self
         return self._emit("sitofp" if kind == FLOAT else "fptosi", ir.VectorType(kind, len(self)))
 
     def packed(self, other: "Lanes", *, signed: bool) -> "Lanes":
@@ -76,6 +78,10 @@ class Lanes:
         starts, least = (0, count, count // 2, 3 * count // 2), -signed * 2 ** (width - 1)
         both = self.pick((start + n for start in starts for n in range(count // 2)), other)
         return both.at_least(least).at_most(least + 2**width - 1)._emit("trunc", wanted)
+
+    def as_bits(self) -> "Lanes":
+        """INT lanes that were stored in an array of FLOAT."""
+        return self._emit("bitcast", ir.VectorType(INT, len(self)))
 
     def shifted(self, bits: "Lanes") -> "Lanes":
         """Integers divided by 2 ** bits, rounded down."""
