@@ -22,11 +22,7 @@ from neuralpreset_app.training.tensors import trainable
 
 ROUND = 0.1
 """The most sparsity that is added between two fine-tunings."""
-RECOVERY = Plan(
-    150_000,
-    (Stage("statistics", 150, 4e-4), Stage("pictures", 40, 1e-4, SIDE, 12)),
-    Regime(keeps_zeros=True),
-)
+RECOVERY = Plan(150_000, (Stage("statistics", 150, 4e-4), Stage("pictures", 40, 1e-4, SIDE, 12)))
 """The fine-tuning after each round."""
 _CHANNEL_STEP = 8  # One AVX2 register; a width in between costs as much as the next multiple.
 _LEAST_WIDTH = 0.25
@@ -164,7 +160,7 @@ def prune_gradually(
             model = strategy(model, sparsity, calibration)
             for stage in recovery.stages:
                 named = replace(stage, name=f"{stage.name} at {sparsity:.0%}")
-                trainer.train(model, named, recovery.regime)
+                trainer.train(model, named, replace(recovery.regime, keeps_zeros=True))
         reached = level
         yield level, copy.deepcopy(model)
 

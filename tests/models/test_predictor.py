@@ -16,8 +16,8 @@ from neuralpreset_app.models.predictor import (
     load_predictor,
     pack_predictor,
 )
+from neuralpreset_app.models.weights import read_weights
 from neuralpreset_app.paths import RESOURCES
-from neuralpreset_app.training.correction_scores import parameters
 from neuralpreset_app.training.tensors import trainable
 
 
@@ -28,7 +28,11 @@ def size(model):
 def test_the_predictor_has_the_papers_size_and_the_shipped_one_at_most_half():
     shipped = load_predictor(RESOURCES / "correction.safetensors")
     assert size(Predictor()) == pytest.approx(420_000, rel=0.02)
-    assert parameters(shipped) <= size(Predictor()) / 2
+    stored, _ = read_weights(RESOURCES / "correction.safetensors")
+    assert (
+        sum(stored[name].size for name in shipped.weights(learned_only=True))
+        <= size(Predictor()) / 2
+    )
     assert shipped.threshold > 0
 
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
@@ -8,7 +6,7 @@ from scipy.optimize import linprog
 from neuralpreset_app.models.predictor import Predictor, inputs_of
 from neuralpreset_app.training import pruning
 from neuralpreset_app.training.channels import READERS, activations, keep_channels
-from neuralpreset_app.training.correction import Stage, Trainer
+from neuralpreset_app.training.correction import Plan, Stage, Trainer
 from neuralpreset_app.training.correction_data import SpoiledPhotos
 from neuralpreset_app.training.correction_scores import flops, parameters, psnr
 from neuralpreset_app.training.tensors import trainable
@@ -53,7 +51,7 @@ def test_each_strategy_reaches_its_sparsity(name, model, trainer, inputs):
 
 
 def test_zeroed_weights_stay_zero_through_fine_tuning(model, trainer):
-    recovery = replace(pruning.RECOVERY, stages=(Stage("test", 2, 1e-3, 16, 2),))
+    recovery = Plan(0, (Stage("test", 2, 1e-3, 16, 2),))
     levels = dict(
         pruning.prune_gradually(model, pruning.by_magnitude, [0.2, 0.1], trainer, recovery)
     )
