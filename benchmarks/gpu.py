@@ -23,6 +23,7 @@ class Look:
     """nDNCM and sDNCM with random matrices, which cost what trained ones do."""
 
     def __init__(self, device: str) -> None:
+        torch.manual_seed(0)
         self._device, rng = device, np.random.default_rng(0)
         self._maps = [
             (trainable(Dncm().randomize(rng), device), (0.03 * torch.randn(16, 16)).to(device))

@@ -27,14 +27,13 @@ from neuralpreset_app.color.picture import (
     to_float,
 )
 from neuralpreset_app.color.table import Footprint, GainMap, Table, lattice
-from neuralpreset_app.editing import rendering
+from neuralpreset_app.editing import polish, rendering
 from neuralpreset_app.editing.analysis import Analysis, color_sample
 from neuralpreset_app.editing.auto import Corrector, correct_colors, gain_map
 from neuralpreset_app.editing.edit import Correction, Edit, Sliders
 from neuralpreset_app.editing.finishing import LEEWAY, close_up
 from neuralpreset_app.editing.grade import ColorMap, Estimate, Grade, Normalization, Stylization
 from neuralpreset_app.editing.monochrome import is_neutral, toning_of
-from neuralpreset_app.editing.polish import polished
 from neuralpreset_app.models.comparison import representatives
 from neuralpreset_app.models.dncm import Dncm
 from neuralpreset_app.models.encoder import Code
@@ -236,9 +235,11 @@ class Engine:
         seen, palette = None if edit.keep_light else photo, np.array([edit.palette], np.float32)
         matrix, kinship = self.model.stylization(seen, ends, style, palette)
         mapping = _color_map(self.model.stylizer, matrix[0])
-        if seen and ends is not None:
+        if seen and edit.palette > polish.FROM_PALETTE:
             z, chance = blended(ends, palette)[0], sigmoid(kinship.copy()).item()
-            mapping = polished(mapping, seen.colors[0], z, style.colors[0], chance, edit.palette)
+            mapping = polish.polished(
+                mapping, seen.colors[0], z, style.colors[0], chance, edit.palette
+            )
         setting, hold = _style_setting(edit, normalization), skin_hold(kinship, closeness).item()
         return Stylization(mapping, share, toning, setting, hold, LEEWAY, own_light)
 

@@ -16,15 +16,14 @@ _POINTS = 33
 
 def is_neutral(colors: Colors) -> bool:
     """Whether (n, 3) sRGB colours are all grey, but for noise."""
-    return _stays_under(_NEUTRAL, np.array(colors.T, order="C") - colors @ LUMA, 0.995)
+    return _is_grey(_split(colors)[1])
 
 
 def toning_of(colors: Colors) -> Colors | None:
     """What a monochrome picture adds to evenly spaced greys, as (points, 3); None if in colour."""
-    if is_neutral(colors):
+    luma, chroma = _split(colors)
+    if _is_grey(chroma):
         return np.zeros((_POINTS, 3), np.float32)
-    luma = colors @ LUMA
-    chroma = np.array(colors.T, order="C") - luma
     if not _stays_under(_STRONGEST_TONING, chroma, 0.99):
         return None
     terms = polynomial.polyvander(2.0 * luma.astype(float) - 1, 5)
@@ -37,6 +36,16 @@ def toning_of(colors: Colors) -> Colors | None:
     # Past the tones that the picture has, the toner fades towards black and white.
     fading = np.interp(greys, [-0.02, darkest, lightest, 1.02], [0, 1, 1, 0])
     return np.asarray(toning * fading[:, None], np.float32)
+
+
+def _split(colors: Colors) -> tuple[Colors, Colors]:
+    """Luma, and the rest as (3, n) planes."""
+    luma = colors @ LUMA
+    return luma, np.array(colors.T, order="C") - luma
+
+
+def _is_grey(chroma: Colors) -> bool:
+    return _stays_under(_NEUTRAL, chroma, 0.995)
 
 
 def _stays_under(limit: float, planes: Colors, share: float) -> bool:

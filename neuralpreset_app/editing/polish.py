@@ -31,9 +31,10 @@ _BENDS = [
 def polished(
     mapping: ColorMap, photo: Colors, z: Colors, style: Colors, kinship: float, palette: float
 ) -> ColorMap:
-    """`photo`, its `z` and `style` are (n, 3) even samples. `kinship` is a probability."""
-    if palette <= FROM_PALETTE:
-        return mapping
+    """`photo`, its `z` and `style` are (n, 3) even samples. `kinship` is a probability.
+
+    The change grows from nothing as `palette` passes `FROM_PALETTE`.
+    """
     photo, z, style = photo[: len(style)], z[: len(style)], style[: len(z)]
     k, weights, biases = len(mapping.b), *zip(*_BENDS, strict=True)
     p = np.hstack([mapping.p, np.transpose(weights)], dtype=np.float32)

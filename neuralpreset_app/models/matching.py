@@ -82,8 +82,9 @@ class Refiner(Network):
         modulation = self.modulation(context)[:, None]
         gain, offset = modulation[..., :_FINE], modulation[..., _FINE:]
         moves = self.moves(relu(self.second(hidden) * (1 + gain) + offset))
+        trust = sigmoid(1 * moves[..., 3:])  # Of a copy, since it works in place.
         # While T is small DNCM is linear in it, so least squares finds the T that makes the moves.
-        weighted = (basis * (sigmoid(1 * moves[..., 3:]) / count)).mT
+        weighted = (basis * (trust / count)).mT
         ridge = like(_RIDGE * np.eye(k), basis)
         fitted = xp.linalg.solve(weighted @ basis + ridge, weighted @ moves[..., :3])
         return fitted @ (0.08 * trial.unmixing), 3 * self.kinship(context)[:, 0]
