@@ -16,7 +16,7 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 LANES = 8
-FLOAT, INT = ir.FloatType(), ir.IntType(32)
+FLOAT, INT, SHORT = ir.FloatType(), ir.IntType(32), ir.IntType(16)
 
 
 @dataclass(frozen=True)
@@ -79,9 +79,10 @@ class Lanes:
         both = self.pick((start + n for start in starts for n in range(count // 2)), other)
         return both.at_least(least).at_most(least + 2**width - 1)._emit("trunc", wanted)
 
-    def as_bits(self) -> "Lanes":
-        """INT lanes that were stored in an array of FLOAT."""
-        return self._emit("bitcast", ir.VectorType(INT, len(self)))
+    def as_bits(self, kind: Any = INT) -> "Lanes":
+        """The same bits, read as integers of this kind. Little-endian."""
+        bits = len(self) * (32 if self.kind == FLOAT else self.kind.width)
+        return self._emit("bitcast", ir.VectorType(kind, bits // kind.width))
 
     def shifted(self, bits: "Lanes") -> "Lanes":
         """Integers divided by 2 ** bits, rounded down."""
@@ -90,7 +91,7 @@ class Lanes:
     def dot_pairs(self, weights: "Lanes") -> "Lanes":
         """Each pair of 16-bit lanes, times the two halves of a lane of INT, summed as INT."""
         wide = ir.VectorType(INT, len(self))
-        halves = weights._emit("bitcast", self.value.type)
+        halves = weights.as_bits(SHORT)
         products = self._emit("sext", wide) * halves._emit("sext", wide)
         return products.pick(range(0, len(self), 2)) + products.pick(range(1, len(self), 2))
 
@@ -101,10 +102,10 @@ class Lanes:
         return self._emit("shuffle_vector", (self if then is None else then).value, mask)
 
     def widened(self, places: Iterable[int]) -> "Lanes":
-        """These lanes of 8 or 16 bits as 32, in one shuffle with zeros. Little-endian."""
+        """These lanes of 8 or 16 bits as 32, in one shuffle with zeros."""
         padding = [len(self)] * (INT.width // self.kind.width - 1)
         spread = self.pick((lane for at in places for lane in (at, *padding)), self.like(0))
-        return spread._emit("bitcast", ir.VectorType(INT, len(spread) // (len(padding) + 1)))
+        return spread.as_bits()
 
     def floor(self) -> "Lanes":
         return self._call(f"llvm.floor.v{len(self)}f32", self.value.type)
@@ -124,6 +125,24 @@ class Lanes:
             return other
         is_vector = self.value.type != self.kind
         return Lanes(self.builder, self.value.type([other] * len(self) if is_vector else other))
+
+    def constant(self, kind: Any, count: int, value: float) -> "Lanes":
+        return Lanes(self.builder, ir.VectorType(kind, count)([value] * count))
+
+    def fold(
+        self, step: Callable[["Lanes", list["Lanes"]], list["Lanes"]], start: list["Lanes"]
+    ) -> list["Lanes"]:
+        """A loop of this many turns, known only at run time. `step` gets the turn and the state."""
+        builder = self.builder
+        slots = [cgutils.alloca_once_value(builder, each.value) for each in start]
+
+        def state() -> list[Lanes]:
+            return [Lanes(builder, builder.load(slot)) for slot in slots]
+
+        with cgutils.for_range(builder, self.value) as loop:
+            for slot, each in zip(slots, step(Lanes(builder, loop.index), state()), strict=True):
+                builder.store(each.value, slot)
+        return state()
 
     def _arithmetic(self, name: str, other: "Lanes | float") -> "Lanes":
         if self.kind == FLOAT:

@@ -16,7 +16,7 @@ from neuralpreset_app.editing.grade import Grade
 from neuralpreset_app.export.recipe import Recipe
 from neuralpreset_app.formats.carried import Provenance
 from neuralpreset_app.formats.photo import Header, read_photo
-from neuralpreset_app.formats.resize import fitted_size, resized
+from neuralpreset_app.formats.resize import fitted_size, quickly_resized
 from neuralpreset_app.formats.writing import Encoded, check_fits, encode_photo
 
 if TYPE_CHECKING:
@@ -55,10 +55,6 @@ def open_for_export(source: Path, header: Header, recipe: Recipe) -> Opened:
     as_stated = abs(height * header.size[0] / width / header.size[1] - 1) < 0.01
     if recipe.long_edge is None or not as_stated:
         size = fitted_size((width, height), recipe.long_edge)
-    # Reduced at once, many more photos can wait in memory for the engine to start. A full decode
-    # stays whole, so that its analysis is the editor's to the last digit.
-    if _LEAST_DECODED_EDGE <= max(size) <= max(width, height) < max(header.size):
-        picture = resized(picture, size)
     return Opened(picture, size)
 
 
@@ -71,7 +67,7 @@ def develop(
     threaded: bool,
 ) -> Encoded:
     """Resize, look up and encode. The picture's pixels are written over where they can be."""
-    picture = resized(opened.picture, opened.size)
+    picture = quickly_resized(opened.picture, opened.size, threaded)
     output, dtype = _OUTPUTS[recipe.space], np.dtype(f"uint{recipe.depth}")
     out = picture.pixels if picture.pixels.dtype == dtype else None
     if grade is not None:

@@ -32,6 +32,17 @@ def resized(picture: Picture, size: tuple[int, int]) -> Picture:
     return Picture(bands[..., :3].copy(), picture.space, bands[..., 3].copy())
 
 
+def quickly_resized(picture: Picture, size: tuple[int, int], threaded: bool) -> Picture:
+    """As `resized`, for a caller that can wait for numba to load, as a first preview cannot."""
+    pixels = picture.pixels
+    if pixels.dtype == np.uint8 and picture.alpha is None and pixels.shape[1::-1] != size:
+        from neuralpreset_app.color import lanczos
+
+        if min(size) >= lanczos.STRIP and size[0] <= pixels.shape[1] and size[1] <= len(pixels):
+            return Picture(lanczos.reduced(pixels, size, threaded), picture.space)
+    return resized(picture, size)
+
+
 def at_depth(alpha: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
     if alpha.dtype == dtype:
         return alpha
