@@ -58,7 +58,8 @@ def shrink(pixels: Pixels, long_edge: int) -> Colors:
     if rows_to_one > 1:
         rows = ((np.arange(size[1] * _TAPS) + 0.5) * height / (size[1] * _TAPS)).astype(np.intp)
         columns = ((np.arange(size[0] * _TAPS) + 0.5) * width / (size[0] * _TAPS)).astype(np.intp)
-        pixels = pixels[rows].take(columns, axis=1)
+        values = (3 * columns[:, None] + np.arange(3)).ravel()  # Quicker to take than triples.
+        pixels = pixels[rows].reshape(len(rows), -1).take(values, axis=1).reshape(len(rows), -1, 3)
     if pixels.dtype.kind == "f":
         pixels = np.nan_to_num(pixels).clip(0, 1)
     sums = pixels.reshape(-1, rows_to_one, *pixels.shape[1:]).sum(1, dtype=np.float32)

@@ -13,6 +13,7 @@ from neuralpreset_app.color.picture import Colors
 from neuralpreset_app.color.table import lattice
 from neuralpreset_app.editing.finishing import roll_off
 from neuralpreset_app.editing.grade import ColorMap
+from neuralpreset_app.models.layers import sigmoid
 
 FROM_PALETTE = 0.7
 _ROUNDS, _OVERSHOOT = 12, 1.7
@@ -35,21 +36,23 @@ def polished(
 
     The change grows from nothing as `palette` passes `FROM_PALETTE`.
     """
-    photo, z, style = photo[: len(style)], z[: len(style)], style[: len(z)]
+    count = min(len(z), len(style))
+    photo, z, style = (np.ascontiguousarray(each[:count].T) for each in (photo, z, style))
     k, weights, biases = len(mapping.b), *zip(*_BENDS, strict=True)
     p = np.hstack([mapping.p, np.transpose(weights)], dtype=np.float32)
     b = np.hstack([mapping.b, biases], dtype=np.float32)
-    basis, unmixing = np.tanh((2 * z - 1) @ p + b), np.linalg.pinv(mapping.q)
-    rises = 1 - np.tanh((2 * lattice(7).reshape(-1, 3) - 1) @ p + b) ** 2
+    basis, unmixing = _tanh(p.T @ (2 * z - 1) + b[:, None]), np.linalg.pinv(mapping.q)
+    rises = 1 - _tanh((2 * lattice(7).reshape(-1, 3) - 1) @ p + b) ** 2
     steepness = rises.T @ rises / len(rises) * (p.T @ p)
-    normal = basis.T @ basis / len(z) + _RIDGE * np.eye(len(b)) + _SMOOTHNESS * steepness
-    fit = (_OVERSHOOT / len(z) * np.linalg.inv(normal)).astype(np.float32) @ basis.T
-    mixed, change = basis[:, :k] @ mapping.t, np.zeros((len(b), 3), np.float32)
-    for axes, back in _slices():
-        styled = z + np.tanh(mixed + basis @ change @ unmixing) @ mapping.q
+    normal = basis @ basis.T / count + _RIDGE * np.eye(len(b)) + _SMOOTHNESS * steepness
+    fit = (_OVERSHOOT / count * np.linalg.inv(normal)).astype(np.float32)
+    mixed, change = mapping.t.T @ basis[:k], np.zeros((len(b), 3), np.float32)
+    directions, ways_back = _slices()
+    for axes, back, wanted in zip(directions, ways_back, np.sort(directions @ style), strict=True):
+        styled = z + mapping.q.T @ _tanh(mixed + unmixing.T @ (change.T @ basis))
         result = roll_off(photo, np.asarray(styled, np.float32))
-        moves = _to_same_ranks(axes @ result.clip(0, 1).T, axes @ style.T)
-        change += fit @ moves.T @ back
+        moves = _to_same_ranks(axes @ result.clip(0, 1), wanted)
+        change += fit @ (basis @ (moves.T @ back))
 
     credibility = max(kinship, 1 / (1 + (abs(moves).mean() / _TWIN) ** 4))
     slope = 2 * np.sqrt(np.sum(change * (steepness @ change)))
@@ -60,16 +63,21 @@ def polished(
     return ColorMap(p, b, t, np.pad(mapping.q, ((0, len(_BENDS)), (0, 0))))
 
 
+def _tanh(values: Colors) -> Colors:
+    """Several times as fast as NumPy's."""
+    return np.asarray(2 * sigmoid(2 * values) - 1, np.float32)
+
+
 def _to_same_ranks(own: Colors, wanted: Colors) -> Colors:
-    """How far histogram matching moves each value of each row."""
+    """How far histogram matching moves each value of each row. `wanted` is sorted."""
     matched = np.empty_like(own)
-    np.put_along_axis(matched, own.argsort(), np.sort(wanted), 1)
+    matched.ravel()[own.argsort() + np.arange(0, own.size, own.shape[1])[:, None]] = wanted
     return matched - own
 
 
 @cache
-def _slices() -> list[tuple[Colors, Colors]]:
+def _slices() -> tuple[Colors, Colors]:
     """For each round, six directions among colours, and the way from moves along them to RGB."""
     turns = np.linalg.qr(np.random.default_rng(0).normal(size=(_ROUNDS, 2, 3, 3)))[0]
     axes = (turns.reshape(_ROUNDS, 6, 3) @ _OPPONENTS.T).astype(np.float32)
-    return [(each, np.linalg.pinv(each).T) for each in axes]
+    return axes, np.linalg.pinv(axes).mT
