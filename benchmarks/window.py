@@ -61,14 +61,14 @@ def measure_responses(photos: Path, repeats: int) -> None:
     assert editor.canvas.after.whole.size().toTuple() == PREVIEW
     count = len(editor.tiles.entries)
 
-    def drag(name: str, step: int) -> None:
+    def drag(name: str, step: int = 1, remark: str = "") -> None:
         """At a screen's 60 steps a second, with saving and the histogram going on in between."""
         track, times = editor.settle().window.panel.sliders[name].track, []
         for _ in range(repeats):
             due, move = time.perf_counter() + 1 / 60, partial(track.setValue, track.value() + step)
             times.append(editor.until_painted(move, settled=False))
             wait_until(lambda due=due: time.perf_counter() > due)
-        print(f"  a step of {name}: {spread(times)}")
+        print(f"  a step of {name}{remark}: {spread(times)}")
 
     keys = [partial(editor.press, "Down")] * min(repeats, 12)
     print(f"  the next preset by key, rendered ahead: {spread(map(editor.until_painted, keys))}")
@@ -77,7 +77,13 @@ def measure_responses(photos: Path, repeats: int) -> None:
     print(f"  any other preset: {spread(map(editor.until_painted, clicks))}")
     editor.until_painted(partial(editor.drop, files(STYLE), editor.canvas))
     for name in "palette", "strength", "exposure", "local_light":
-        drag(name, 1)
+        drag(name)
+    print("  With Auto and local light on")
+    editor.until_painted(editor.window.panel.auto.click)
+    for name in "strength", "exposure", "local_light", "amount":
+        drag(name, -1)
+    editor.until_painted(partial(editor.window.panel.sliders["palette"].track.setValue, 100))
+    drag("palette", -1, " from 100% down")
     editor.window.resize(editor.window.width(), 1700)  # Tall enough for so many.
     print(f"  {_THUMBNAILS} preset thumbnails: {spread(redraw(editor) for _ in range(5))}")
 

@@ -51,9 +51,7 @@ def _read(pixels: Memory) -> list[Lanes]:
     return [values.widened(at + c for at in places).to(FLOAT) for c in range(3)]
 
 
-def _place(
-    color: list[Lanes], size: Lanes, table: Memory, corners: list[Memory], fractions: list[Memory]
-) -> None:
+def _place(color: list[Lanes], size: Lanes, table: Memory) -> tuple[list[Lanes], list[Lanes]]:
     """For colours counted in `_cell`s: their tetrahedra's first three corners, and the fractions.
 
     In a table of edges, the edge that leaves the second corner stands for the third too.
@@ -69,32 +67,52 @@ def _place(
     red, green, blue = size * size * step, size * step, size.like(step)
     lower, upper = r.at_most(g), r.at_least(g)
     first = r0 * red + g0 * green + b0 * blue
-    corners[0].store(first.to(INT))
     if table.kind == FLOAT:
         second = first + (b > upper).choose(blue, (r > g).choose(red, green))
         third = first + (b < lower).choose(red + green, (r > g).choose(red, green) + blue)
-        corners[2].store(third.to(INT))
+        corners = [first, second, third]
     else:
         # This counts on the order of a node's edges, so that its constants fit in registers.
         zero, edge = size.like(0), size.like(_EDGE)
         by_green = (r > g).choose(zero, edge)
         later = (r > g).choose(red, green) + (b < lower).choose(edge + edge - by_green, zero)
-        second = first + (b > upper).choose(blue + edge + by_green, later)
-    corners[1].store(second.to(INT))
-    falling = upper.at_least(b), lower.at_least(upper.at_most(b)), lower.at_most(b)
-    for memory, fraction in zip(fractions, falling, strict=True):
-        memory.store(fraction)
+        corners = [first, first + (b > upper).choose(blue + edge + by_green, later)]
+    falling = [upper.at_least(b), lower.at_least(upper.at_most(b)), lower.at_most(b)]
+    return [corner.to(INT) for corner in corners], falling
 
 
-@in_lanes
-def _locate(
-    at: Lanes, pixels: Memory, size: Lanes, table: Memory, corners: Memory, fractions: Memory
-) -> None:
-    size = size.repeated()
-    color = [
-        channel * ((size - 1) * _cell(table) / _white(pixels)) for channel in _read(pixels + at * 3)
-    ]
-    _place(color, size, table, _vectors(corners, at), _vectors(fractions, at))
+def _colors(at: Lanes, source: Memory, size: Lanes, table: Memory, *, lit: bool) -> list[Lanes]:
+    """Counted in `_cell`s, from pixels or from what `_light` made of them."""
+    if lit:
+        return [memory.load() * _cell(table) for memory in _vectors(source, at)]
+    scale = (size - 1) * _cell(table) / _white(source)
+    return [channel * scale for channel in _read(source + at * 3)]
+
+
+def _locating(*, lit: bool) -> Any:
+    def locate(
+        at: Lanes, source: Memory, size: Lanes, table: Memory, corners: Memory, fractions: Memory
+    ) -> None:
+        size = size.repeated()
+        found = _place(_colors(at, source, size, table, lit=lit), size, table)
+        for buffer, vectors in zip((corners, fractions), found, strict=True):
+            for memory, vector in zip(_vectors(buffer, at), vectors, strict=False):
+                memory.store(vector)
+
+    return in_lanes(locate)
+
+
+def _finding_cells(*, lit: bool) -> Any:
+    def find(at: Lanes, source: Memory, size: Lanes, table: Memory, cells: Memory) -> None:
+        size = size.repeated()
+        (first, *_), _ = _place(_colors(at, source, size, table, lit=lit), size, table)
+        (cells + at).store(first.shifted(first.like(2 if table.kind == FLOAT else 5)))
+
+    return in_lanes(find)
+
+
+_locate, _locate_lit = _locating(lit=False), _locating(lit=True)
+_find_cells, _find_lit_cells = _finding_cells(lit=False), _finding_cells(lit=True)
 
 
 @in_lanes
@@ -107,14 +125,6 @@ def _light(at: Lanes, pixels: Memory, size: Lanes, lines: Memory, lit: Memory) -
     gain = gain * cells / ((gain - 1) * red.at_least(green).at_least(blue) + white)
     for memory, channel in zip(_vectors(lit, at), color, strict=True):
         memory.store((channel * gain).at_least(0).at_most(cells))
-
-
-@in_lanes
-def _locate_lit(
-    at: Lanes, lit: Memory, size: Lanes, table: Memory, corners: Memory, fractions: Memory
-) -> None:
-    color = [memory.load() * _cell(table) for memory in _vectors(lit, at)]
-    _place(color, size.repeated(), table, _vectors(corners, at), _vectors(fractions, at))
 
 
 @in_lanes
@@ -214,7 +224,6 @@ def look_up_rows(
     width = source.shape[1] // 3
     points, diagonal = np.float32(size), _NODE * (size * size + size + 1)
     corners, fractions = np.empty(3 * _RUN, np.uint32), np.empty(3 * _RUN, np.float32)
-    cell_bits = np.uint32(2 if nodes.itemsize == 4 else 5)
     shift = np.int32(bits + _WEIGHT_BITS)
     lines = np.zeros(2 * _RUN, np.float32)
     spare_in, spare_out = np.zeros(3 * _RUN, source.dtype), np.empty(3 * _RUN, target.dtype)
@@ -238,18 +247,27 @@ def look_up_rows(
                         lines[kind * _RUN + i] = upper[i] + between * (lower[i] - upper[i])
                 for at in range(0, count, LANES):
                     _light((at, pixels, points, lines, fractions))
+            if len(marks):
+                if len(gain_rows):
+                    for at in range(0, count, LANES):
+                        _find_lit_cells((at, fractions, points, nodes, corners))
+                else:
+                    for at in range(0, count, LANES):
+                        _find_cells((at, pixels, points, nodes, corners))
+                for at in range(0, count, LANES):
+                    is_known = True
+                    for lane in range(LANES):  # Reading is twice as quick as writing.
+                        is_known &= marks[corners[np.uint32(at + lane)]]
+                    if not is_known:
+                        for lane in range(LANES):
+                            marks[corners[np.uint32(at + lane)]] = True
+                continue
+            if len(gain_rows):
                 for at in range(0, count, LANES):
                     _locate_lit((at, fractions, points, nodes, corners, fractions))
             else:
                 for at in range(0, count, LANES):
                     _locate((at, pixels, points, nodes, corners, fractions))
-            if len(marks):
-                for at in range(0, count, LANES):
-                    for lane in range(LANES):
-                        cell = corners[np.uint32(3 * at + lane)] >> cell_bits
-                        if not marks[cell]:  # Reading is twice as quick as writing.
-                            marks[cell] = True
-                continue
             out = spare_out if is_ragged else target[row, 3 * start :]
             for at in range(0, count, LANES):
                 _blend((at, nodes, diagonal, shift, corners, fractions, out))

@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from neuralpreset_app.color.kernel import look_up_rows
 from neuralpreset_app.color.picture import WHOLE, Picture, Pixels, Preview, Region
+from neuralpreset_app.color.rays import mark_along_rays
 from neuralpreset_app.color.table import Footprint, GainMap, Table
 from neuralpreset_app.cores import CORES, on_all_cores
 
@@ -51,21 +52,41 @@ def footprint_of(
     pixels = picture.pixels
 
     def find() -> Footprint:
-        cells = np.zeros(size**3, bool)
-        # The kernel for 8 bits is the one most likely to be compiled already.
-        result, table = (
-            (np.float32, np.float32) if pixels.dtype.kind == "f" else (np.uint8, np.int16)
-        )
-        target = np.empty((len(pixels), 0), result)
-        _run(pixels, target, size, (np.empty(0, table), 0), cells, gain, window, threaded)
-        for step in (1, size, size * size):  # From each cell's first corner to all eight.
-            cells[step:] |= cells[:-step]
-        return Footprint(size, np.flatnonzero(cells))
+        return _corners(_cells(pixels, size, gain, window, threaded), size)
 
     if isinstance(picture, Preview):
         light = gain and (gain.coefficients.tobytes(), window)
         return picture.recall((size, gain is None), light, find)
     return find() if pixels.size // 3 < _PIXELS_A_NODE * size**3 else None
+
+
+def relit_footprint(preview: Preview, size: int, gain: GainMap | None) -> Footprint:
+    """About twice as many nodes, which serve for this gain and for most others too."""
+    most = 2.0 ** np.ceil(np.log2(max(gain.most if gain else 0, 2)))
+
+    def find() -> Footprint:
+        cells = _cells(preview.pixels, size, None, WHOLE, threaded=True)
+        mark_along_rays(np.flatnonzero(cells), size, most, cells)
+        return _corners(cells, size)
+
+    return preview.recall((size, most, "relit"), None, find)
+
+
+def _cells(
+    pixels: Pixels, size: int, gain: GainMap | None, window: Region, threaded: bool
+) -> NDArray[np.bool_]:
+    cells = np.zeros(size**3, bool)
+    # The kernel for 8 bits is the one most likely to be compiled already.
+    result, table = (np.float32, np.float32) if pixels.dtype.kind == "f" else (np.uint8, np.int16)
+    target = np.empty((len(pixels), 0), result)
+    _run(pixels, target, size, (np.empty(0, table), 0), cells, gain, window, threaded)
+    return cells
+
+
+def _corners(cells: NDArray[np.bool_], size: int) -> Footprint:
+    for step in (1, size, size * size):  # From each cell's first corner to all eight.
+        cells[step:] |= cells[:-step]
+    return Footprint(size, np.flatnonzero(cells))
 
 
 def _run(

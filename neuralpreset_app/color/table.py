@@ -64,7 +64,7 @@ class Table:
         from neuralpreset_app.color.kernel import edges_of
 
         chosen = self.footprint.nodes if self.footprint else np.arange(len(self.nodes))
-        reach = max(self.nodes.max() - 0.5, 0.5 - self.nodes.min())
+        reach = float(np.fmax.reduce(abs(self.values - 0.5), None))
         return edges_of(self.nodes.ravel(), self.size, chosen, reach)
 
 
@@ -79,18 +79,27 @@ class GainMap:
 
     coefficients: NDArray[np.float32]
 
+    @property
+    def most(self) -> float:
+        """No pixel's gain is higher."""
+        return float((self.coefficients[..., 1] + self.coefficients[..., 0].clip(0, None)).max())
+
     def stretched(
         self, window: Region, width: int, height: int
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """The map as (rows, 2, width) over pixels that show `window`, and each row's place."""
         left, top, right, bottom = window
         rows, columns = self.coefficients.shape[:2]
-        across = _places(left, right, width, columns)
-        before = across.astype(np.intp)
-        planes = self.coefficients.transpose(0, 2, 1)
-        low, high = planes[..., before], planes[..., np.minimum(before + 1, columns - 1)]
-        wide = np.ascontiguousarray(low + across % 1 * (high - low), np.float32)
-        return wide, _places(top, bottom, height, rows)
+        wide = self.coefficients.transpose(0, 2, 1).reshape(-1, columns)
+        wide = wide @ _stretching(left, right, width, columns)
+        return wide.reshape(rows, 2, width), _places(top, bottom, height, rows)
+
+
+@lru_cache(maxsize=4)
+def _stretching(start: float, end: float, pixels: int, cells: int) -> NDArray[np.float32]:
+    """(cells, pixels): the weights of linear interpolation."""
+    apart = _places(start, end, pixels, cells) - np.arange(cells, dtype=np.float32)[:, None]
+    return np.asarray(np.maximum(1 - abs(apart), 0), np.float32)
 
 
 def _places(start: float, end: float, pixels: int, cells: int) -> NDArray[np.float32]:

@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike
 
 from neuralpreset_app.color.devices import Devices
 from neuralpreset_app.color.looks import StyleLook, TableLook
-from neuralpreset_app.color.lookup import footprint_of
+from neuralpreset_app.color.lookup import footprint_of, relit_footprint
 from neuralpreset_app.color.picture import (
     SRGB,
     WHOLE,
@@ -23,6 +23,7 @@ from neuralpreset_app.color.picture import (
     OutputSpace,
     Picture,
     Pixels,
+    Preview,
     Region,
     to_float,
 )
@@ -139,22 +140,21 @@ class Engine:
         footprint: Footprint | None = None,
     ) -> Table:
         """From `space`, through the grade, to `output`. With Z cached, only sDNCM runs."""
-        edit = grade.edit
         points = size or grade.lattice_size(space)
-        photo = grade.stops, grade.estimate, edit.correction, grade.normalization, edit.keep_light
+        nodes = space, points, footprint
 
         def normalize() -> rendering.Normalized:
             colors = self._lattices.recall((space, points), lambda: space.to_srgb(lattice(points)))
             return rendering.normalize(footprint.of(colors) if footprint else colors, grade)
 
         def stylize() -> Table:
-            normalized = self._normalized.recall((photo, space, points, footprint), normalize)
+            normalized = self._normalized.recall((grade.before_look, nodes), normalize)
             colors = output.from_srgb(rendering.stylize(normalized, grade))
             return Table(
                 colors if footprint else colors.reshape(points, points, points, 3), footprint
             )
 
-        return self._tables.recall((grade, space, output, points, footprint), stylize)
+        return self._tables.recall((grade.colors, nodes, output), stylize)
 
     def render(
         self,
@@ -178,7 +178,11 @@ class Engine:
             np.copyto(out, pixels)
             return out
         size = size or grade.lattice_size(picture.space)
-        footprint = footprint_of(picture, size, grade.gain, window, threaded)
+        footprint: Footprint | None
+        if isinstance(picture, Preview) and _is_relit(picture, grade):
+            footprint = relit_footprint(picture, size, grade.gain)
+        else:
+            footprint = footprint_of(picture, size, grade.gain, window, threaded)
         table = self.table(grade, picture.space, output, size, footprint)
         return self.devices.look_up(
             table, picture, grade.gain, window, out, threaded=threaded, steady=steady
@@ -257,6 +261,11 @@ class Engine:
     def _encode(self, colors: Colors, *, as_style: bool) -> Code:
         described, sample = color_statistics(colors[None]), representatives(colors[None], _COMPARED)
         return self.model.encoder(described, sample, as_style=as_style)
+
+
+def _is_relit(preview: Preview, grade: Grade) -> bool:
+    """Whether Local light alone is moving. Then one table serves every step of the drag."""
+    return preview.recall("first gain", grade.colors, lambda: grade.gain) is not grade.gain
 
 
 def _color_map(projections: Dncm, t: Colors) -> ColorMap:

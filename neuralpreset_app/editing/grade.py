@@ -1,12 +1,13 @@
 """An edit together with the numbers that render it, so that rendering needs no model."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from neuralpreset_app.color.looks import Content
 from neuralpreset_app.color.picture import Colors, ColorSpace
 from neuralpreset_app.color.table import GainMap
-from neuralpreset_app.editing.edit import Edit, Sliders
+from neuralpreset_app.editing.edit import Correction, Edit, Sliders
 
 STYLE_LATTICE = 45
 """Points an axis that can follow a firm hold on skin."""
@@ -83,6 +84,18 @@ class Grade:
         """The points an axis that its table needs, for a photo in `space`."""
         bends = self.stylization is not None and self.stylization.leeway < 1
         return max(self.edit.lattice_size(space), STYLE_LATTICE if bends else 0)
+
+    @property
+    def before_look(self) -> Hashable:
+        """Equal for grades that correct and normalise colours alike. Local light is no colour."""
+        correction = self.edit.correction
+        correction = replace(correction, offsets=replace(correction.offsets, local_light=0))
+        return self.stops, self.estimate, correction, self.normalization, self.edit.keep_light
+
+    @property
+    def colors(self) -> Hashable:
+        """Equal for grades that have the same table."""
+        return self.before_look, replace(self.edit, correction=Correction()), self.stylization
 
     @property
     def sliders(self) -> Sliders:

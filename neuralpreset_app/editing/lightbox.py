@@ -105,6 +105,9 @@ class Lightbox:
         grade = self.engine().grade(analyze(Picture(pixels)), edit)
         for depth in (np.uint8, np.uint16):
             self.render(Picture(pixels.astype(depth)), grade, size=_SMALL_TABLE)
+        preview = Preview(pixels)
+        for each in grade, replace(grade, gain=None):
+            self.render(preview, each, size=_SMALL_TABLE)
 
     def wake_gpu(self) -> None:
         self._on_any_device(self.engine().devices.wake)

@@ -22,6 +22,8 @@ from neuralpreset_app.color.looks import UNIT, Domain
 
 VERSION = 2
 _MOST_VALUES = 3 * 256**3
+_MOST_GAINS = 2 * 48 * 48
+"""Each is stretched across the photo. The editor's own maps have 24 cells a side."""
 _LARGEST = 1e6
 
 
@@ -36,13 +38,15 @@ class _Packed(_Part):
     data: str
 
 
-def _array(dtype: str, *sides: int | None) -> tuple[PlainValidator, PlainSerializer]:
+def _array(
+    dtype: str, *sides: int | None, most: int = _MOST_VALUES
+) -> tuple[PlainValidator, PlainSerializer]:
     def unpack(value: Any) -> NDArray[Any]:
         if isinstance(value, np.ndarray):
             return value
         packed = _Packed.model_validate(value)
         count, shape = math.prod(packed.shape), packed.shape
-        fits = len(shape) == len(sides) and count <= _MOST_VALUES
+        fits = len(shape) == len(sides) and count <= most
         if not fits or any(side not in (None, n) for side, n in zip(sides, shape, strict=True)):
             raise ValueError(f"an array has the wrong shape, {shape[:5]}")
         stream = zlib.decompressobj()
@@ -68,7 +72,7 @@ Vector = Annotated[NDArray[np.float32], *_array("<f4", None)]
 Matrix = Annotated[NDArray[np.float32], *_array("<f4", None, None)]
 Curves = Annotated[NDArray[np.float32], *_array("<f4", None, 3)]
 Cube = Annotated[NDArray[np.float32], *_array("<f4", None, None, None, 3)]
-Gains = Annotated[NDArray[np.float32], *_array("<f4", None, None, 2)]
+Gains = Annotated[NDArray[np.float32], *_array("<f4", None, None, 2, most=_MOST_GAINS)]
 StyleColors = Annotated[NDArray[np.uint8], *_array("u1", None, 3)]
 Setting = Annotated[float, Field(ge=-32, le=32)]
 

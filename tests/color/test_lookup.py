@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neuralpreset_app.color import devices
-from neuralpreset_app.color.lookup import footprint_of, lookup
+from neuralpreset_app.color.lookup import footprint_of, lookup, relit_footprint
 from neuralpreset_app.color.lookup_torch import lookup_on
 from neuralpreset_app.color.picture import WHOLE, Picture, Preview, quantize, to_float
 from neuralpreset_app.color.table import GainMap, Table, lattice
@@ -143,6 +143,16 @@ def test_eight_bits_are_the_rounded_float_result_at_any_size(size, seed, dtype, 
     exact = 255 * lookup(table, pixels, gain=gain, dtype=np.float32)
     for each in table, Table(footprint.of(table.values), footprint):
         assert abs(lookup(each, pixels, gain=gain, dtype=np.uint8) - exact).max() < 0.6
+
+
+@given(st.integers(2, 65), st.integers(0, 1000), st.sampled_from(DEPTHS), st.floats(0, 12))
+def test_a_relit_footprint_holds_every_node_that_its_gain_needs(size, seed, dtype, wildness):
+    rng = np.random.default_rng(seed)
+    preview = Preview(quantize(rng.uniform(0, 1.05, (3, 5, 3)) ** rng.uniform(1, 5), dtype))
+    gain = GainMap(np.float32([0, 1] + wildness * rng.uniform(-1, 1, (3, 4, 2))))
+    table, footprint = rough_table(size, seed), relit_footprint(preview, size, gain)
+    render = partial(lookup, pixels=preview.pixels, gain=gain, dtype=np.float32)
+    assert abs(render(Table(footprint.of(table.values), footprint)) - render(table)).max() < 1e-5
 
 
 def test_a_preview_finds_its_footprint_again_only_when_its_light_changes():

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from neuralpreset_app.color.looks import Lut, TableLook
-from neuralpreset_app.color.picture import Picture, quantize, to_float
+from neuralpreset_app.color.picture import Picture, Preview, quantize, to_float
 from neuralpreset_app.color.table import lattice
 from neuralpreset_app.editing import rendering
 from neuralpreset_app.editing.analysis import analyze
@@ -48,6 +48,20 @@ def test_switching_presets_runs_only_sdncm(samples, looks, monkeypatch):
     }
     assert len(results) == 9
     assert not calls
+
+
+def test_a_drag_of_local_light_reuses_one_table(samples, looks, monkeypatch):
+    engine, preview, tables = Engine("cpu"), Preview(samples["interior"]), []
+    analysis, stylize, grade, steps = analyze(preview), rendering.stylize, None, []
+    monkeypatch.setattr(rendering, "stylize", lambda *a: tables.append(1) or stylize(*a))
+    for amount in np.linspace(-0.4, 0.4, 9):
+        edit = Edit(looks[0], correction=Correction(offsets=Sliders(local_light=amount)))
+        grade = engine.grade(analysis, edit, grade)
+        steps.append((grade, engine.render(preview, grade)))
+    assert len(tables) == 2
+    assert (np.diff([shown.mean() for _, shown in steps]) > 0).all()
+    for grade, shown in steps:
+        assert abs(shown - engine.render(Picture(preview.pixels), grade) / 1).max() <= 1
 
 
 def test_the_normaliser_does_not_cancel_a_slider(engine, samples, looks):

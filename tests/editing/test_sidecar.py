@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from neuralpreset_app.color.looks import Lut, TableLook
 from neuralpreset_app.color.picture import Picture
-from neuralpreset_app.color.table import lattice
+from neuralpreset_app.color.table import GainMap, lattice
 from neuralpreset_app.editing import edit_json, sidecar
 from neuralpreset_app.editing.analysis import analyze
 from neuralpreset_app.editing.edit import Correction, Edit, Sliders
@@ -84,6 +84,14 @@ def test_an_unreadable_sidecar_is_reported_and_kept(tmp_path, data, cause):
     with pytest.raises(FileError, match=cause):
         save_edit(tmp_path / "a.jpg", SavedEdit(rating=1))
     assert path.read_bytes() == data
+
+
+@pytest.mark.parametrize("shape", [(1, 100_000, 2), (100_000, 1, 2)])
+def test_a_gain_map_that_would_fill_the_memory_is_refused(tmp_path, shape):
+    grade = Grade(Edit(), gain=GainMap(np.ones(shape, np.float32)))
+    save_edit(tmp_path / "a.jpg", SavedEdit(grade))
+    with pytest.raises(FileError, match="wrong shape"):
+        load_edit(tmp_path / "a.jpg")
 
 
 def test_a_read_only_folder_keeps_its_edits_with_the_user(tmp_path, saved, user_home, monkeypatch):
