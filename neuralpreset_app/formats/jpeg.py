@@ -3,6 +3,8 @@
 import io
 import math
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from typing import BinaryIO
 
 import simplejpeg
@@ -14,6 +16,7 @@ from neuralpreset_app.formats.decoding import INCOMPLETE, DecodeError, picture_o
 # libjpeg's words for lost picture data. Its other warnings are about harmless oddities.
 _DAMAGE = ("premature end", "bad huffman", "bad arithmetic", "instead of rst")
 _START_OF_SCAN = 0xDA
+_END_OF_IMAGE = b"\xff\xd9"
 
 
 def decode(
@@ -28,23 +31,37 @@ def decode(
     A RAW's preview takes its `orientation`, and its space if it names none, from the RAW.
     """
     data = whole(stream)
-    stream = io.BytesIO(data)
-    with raster.opened(stream, "jpeg") as header:
+    with raster.opened(io.BytesIO(data), "jpeg") as header:
         width, height, bands = header.width, header.height, header.bands
         space = raster.space_of(header) or untagged
         orientation = orientation or raster.orientation_of(header)
+        is_one_scan = not header.get("jpeg-multiscan")
     if bands == 4:
-        return raster.decode(stream, "jpeg", untagged, orientation)
+        return _through_vips(data, untagged, orientation)
     factor = next(f for f in (8, 4, 2, 1) if f == 1 or max(width, height) / f >= (long_edge or 1e9))
     least = {"min_width": math.ceil(width / factor), "min_height": math.ceil(height / factor)}
+    pixels_of = partial(simplejpeg.decode_jpeg, **least if factor > 1 else {})
     try:
-        pixels = simplejpeg.decode_jpeg(data, **least if factor > 1 else {})
+        pixels = pixels_of(data)
     except ValueError as error:
         if any(words in str(error).lower() for words in _DAMAGE):
+            # Some writers leave out the end marker. But with one added, a file that lacks its
+            # later scans would pass for whole, and so might an unfinished copy's zeros.
+            if is_one_scan and not data.endswith(b"\0"):
+                with suppress(ValueError):
+                    return picture_of(pixels_of(data + _END_OF_IMAGE), space, orientation)
             raise DecodeError(INCOMPLETE) from error
-        # Stray bytes or unusual subsampling, which libvips takes; it still notices a cut file.
-        return raster.decode(stream, "jpeg", untagged, orientation)
+        # Stray bytes or unusual subsampling, which libvips takes.
+        return _through_vips(data, untagged, orientation)
     return picture_of(pixels, space, orientation)
+
+
+def _through_vips(data: bytes, untagged: ColorSpace, orientation: int) -> Picture:
+    """It notices a cut file, but takes the zeros of an unfinished copy for picture."""
+    last_scan = data.rfind(bytes([0xFF, _START_OF_SCAN]))
+    if data.endswith(b"\0") and data.rfind(_END_OF_IMAGE) < last_scan:
+        raise DecodeError(INCOMPLETE)
+    return raster.decode(io.BytesIO(data), "jpeg", untagged, orientation)
 
 
 def camera_thumbnail(stream: BinaryIO) -> Picture | None:

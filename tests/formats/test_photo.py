@@ -3,6 +3,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -251,6 +252,18 @@ def test_a_half_copied_photo_is_refused(tmp_path, name, rest):
         read_photo(path)
 
 
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("rest", [b"", b"\0"])
+def test_a_jpeg_cut_anywhere_is_refused_or_whole(tmp_path, progressive, rest):
+    data = save(tmp_path / "a.jpg", scene(0, 32, 24), progressive=progressive).read_bytes()
+    expected, opened = decode_photo(data, "whole").pixels, []
+    for lost in range(1, len(data)):
+        with suppress(FileError):
+            assert np.array_equal(decode_photo(data[:-lost] + rest * lost, "cut").pixels, expected)
+            opened.append(lost)
+    assert opened == ([] if progressive or rest else [1, 2])  # The end marker has two bytes.
+
+
 def test_missing_tiles_are_not_passed_off_as_black(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", scene(), tile=(16, 16), compression="zlib")
     save_heic(tmp_path / "a.heic", scene(0, 256, 256), tile_size=64)
@@ -272,8 +285,9 @@ def test_stray_bytes_between_a_jpegs_segments_are_harmless():
     data = jpeg_bytes(scene())
     odd = data.replace(b"\xff\xda", b"\0\0\0\xff\xda", 1)
     assert np.array_equal(decode_photo(odd, "odd").pixels, decode_photo(data, "plain").pixels)
-    with pytest.raises(FileError, match="partly copied"):
-        decode_photo(odd[:-200], "odd")
+    for rest in b"", bytes(20_000):
+        with pytest.raises(FileError, match="partly copied"):
+            decode_photo(odd[:-200] + rest, "odd")
 
 
 def test_a_raws_preview_with_stray_bytes_still_takes_the_raws_turn_and_space():
