@@ -8,6 +8,7 @@ import numpy as np
 
 from neuralpreset_app.color.compiled import compiled
 from neuralpreset_app.color.picture import Colors
+from neuralpreset_app.cores import on_all_cores
 
 _RADII = 2.5, 6.0, 14.4
 """Of the neighbourhoods, in units near CIELAB's."""
@@ -22,6 +23,7 @@ GOLDEN = 0.6180339887
 _INTERLEAVED = np.array([int("00".join(f"{level:b}"), 2) for level in range(64)], np.uint32)
 """Each level with two zeros between its bits, for Morton's order."""
 
+_PAIRS_A_PART = 48
 _NEARBY = 8 * len(_RADII)
 FEATURES = _NEARBY + 12
 
@@ -44,7 +46,8 @@ def compare(results: Colors, styles: Colors, count: int) -> Colors:
     """(pairs, count, FEATURES) for the first `count` of each result's (pairs, n, 3) colours."""
     features = np.zeros((len(results), count, FEATURES), np.float32)
     results, styles = (np.ascontiguousarray(each, np.float32) for each in (results, styles))
-    _compare(results, styles, features)
+    parts = [slice(at, at + _PAIRS_A_PART) for at in range(0, len(results), _PAIRS_A_PART)]
+    on_all_cores(lambda part: _compare(results[part], styles[part], features[part]), parts)
     return features
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from tqdm import tqdm
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats.atomic import write_atomic
 from neuralpreset_app.models.weights import pack_weights, read_weights
+from neuralpreset_app.training.feeding import Feed
 
 _CHECKPOINT_SECONDS = 60
 
@@ -35,13 +37,15 @@ class Schedule:
 
 def fit(
     weights: Mapping[str, Tensor],
-    loss_of_batch: Callable[[np.random.Generator], Tensor],
+    loss_of_batch: Callable[..., Tensor],
     schedule: Schedule,
     checkpoint: Path | None = None,
     label: str = "Training",
+    feed: Feed | None = None,
 ) -> None:
     """Minimise the loss with AdamW, over those of the weights that require a gradient.
 
+    `loss_of_batch` gets a random generator, and then the arrays of the `feed`, if there is one.
     Each step's randomness depends only on the seed and the step's number. So a run that goes on
     from `checkpoint`, which is written every minute, ends as an unbroken one would.
     """
@@ -52,15 +56,15 @@ def fit(
     done = (
         _restore(checkpoint, run, weights, optimizer) if checkpoint and checkpoint.exists() else 0
     )
-    saved_at, mean_loss = time.monotonic(), None
+    steps, saved_at, mean_loss = range(done + 1, schedule.steps + 1), time.monotonic(), None
     with tqdm(desc=label, total=schedule.steps, initial=done, mininterval=2) as progress:
-        for step in range(done + 1, schedule.steps + 1):
+        for step, examples in zip(steps, feed.over(steps) if feed else repeat(()), strict=False):
             rng = np.random.default_rng([schedule.seed, step])
             torch.manual_seed(int(rng.integers(2**31)))
             for group in optimizer.param_groups:
                 group["lr"] = schedule.rate_at(step)
             optimizer.zero_grad()
-            loss = loss_of_batch(rng)
+            loss = loss_of_batch(rng, *examples)
             loss.backward()
             nn.utils.clip_grad_norm_(learned, 1.0, error_if_nonfinite=True, foreach=True)
             optimizer.step()

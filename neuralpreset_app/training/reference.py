@@ -1,6 +1,7 @@
 """The paper's own system, to measure ours against: its encoder, loss and schedule (Eq. 3 to 8)."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -9,13 +10,15 @@ import torch
 from torch import Tensor, nn
 
 from neuralpreset_app.color.arrays import Array
-from neuralpreset_app.color.picture import Colors, Pixels, quantize, to_float
+from neuralpreset_app.color.lookup import lookup
+from neuralpreset_app.color.picture import Pixels, quantize, to_float
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.models.dncm import Dncm, dncm
 from neuralpreset_app.models.weights import read_weights
 from neuralpreset_app.training import efficientnet
+from neuralpreset_app.training.feeding import Feed
 from neuralpreset_app.training.loop import Schedule, fit
-from neuralpreset_app.training.perturbations import Looks, draw_faults, graded, misshoot
+from neuralpreset_app.training.perturbations import Looks, draw_faults, misshoot
 
 BATCH, EPOCHS, RATE = 24, 32, 3e-4
 _CONSISTENCY = 10
@@ -49,13 +52,11 @@ class ReferenceModel(nn.Module):
         both: Tensor = 0.2 * self.matrices(self.encoder(photos)).view(-1, 2, k, k)
         return both.unbind(1)
 
-    def square(self, pixels: Pixels) -> Pixels:
-        return cv2.resize(pixels, (int(self.side),) * 2, interpolation=cv2.INTER_AREA)
-
     @torch.no_grad()
     def transfer(self, photo: Pixels, style: Pixels) -> Pixels:
         """The two networks on every pixel, with nothing around them."""
-        d, r = self(torch.from_numpy(np.stack([to_float(self.square(p)) for p in (photo, style)])))
+        squares = [to_float(_square(pixels, int(self.side))) for pixels in (photo, style)]
+        d, r = self(torch.from_numpy(np.stack(squares)))
         z = self.normalizer(torch.from_numpy(to_float(photo)).reshape(-1, 3), d[0])
         return quantize(self.stylizer(z, r[1]).reshape(photo.shape).numpy(), photo.dtype)
 
@@ -69,17 +70,19 @@ def train_reference(
     consistency: bool = True,
     checkpoint: Path | None = None,
 ) -> None:
-    def loss_of_batch(rng: np.random.Generator) -> Tensor:
-        squares = [model.square(photos[index]) for index in rng.integers(len(photos), size=BATCH)]
-        both = model.stylizer.q.new_tensor(_perturbed(2 * squares, looks, rng))
+    side, device = int(model.side), model.side.device
+    feed = Feed(partial(_perturbed_twice, photos, side, looks), schedule.seed, device.type)
+
+    def loss_of_batch(rng: np.random.Generator, pixels: Pixels) -> Tensor:
+        both = torch.from_numpy(pixels).to(device) / 255
         d, r = model(both)
-        colors = both.flatten(1, 2)[:, rng.integers(int(model.side) ** 2, size=_JUDGED)]
+        colors = both.flatten(1, 2)[:, rng.integers(side**2, size=_JUDGED)]
         z = model.normalizer(colors, d)
         swapped = z.roll(BATCH, 0)
         error: Tensor = 2 * (model.stylizer(swapped, r) - colors).abs().mean()
         return error + consistency * _CONSISTENCY * torch.mean((z - swapped) ** 2)
 
-    fit(model.train().state_dict(keep_vars=True), loss_of_batch, schedule, checkpoint)
+    fit(model.train().state_dict(keep_vars=True), loss_of_batch, schedule, checkpoint, feed=feed)
     model.eval()
 
 
@@ -93,11 +96,18 @@ def load_reference(path: Path) -> ReferenceModel:
     return model.eval()
 
 
-def _perturbed(photos: Sequence[Pixels], looks: Looks, rng: np.random.Generator) -> Colors:
-    """Each photo through random filters and a random look."""
-    faults = zip(*draw_faults(rng.random(len(photos)), rng), strict=True)
-    colors = np.empty((len(photos), photos[0].size // 3, 3), np.float32)
-    for photo, fault, out in zip(photos, faults, colors, strict=True):
-        misshoot(photo.reshape(-1, 3), *fault, out)
-        out[:] = graded(out, looks.draw(rng))
-    return colors.reshape(-1, *photos[0].shape)
+def _square(pixels: Pixels, side: int) -> Pixels:
+    return cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def _perturbed_twice(
+    photos: Sequence[Pixels], side: int, looks: Looks, rng: np.random.Generator
+) -> list[Pixels]:
+    """A batch of photos and then the same again, each through random filters and a random look."""
+    squares = 2 * [_square(photos[index], side) for index in rng.integers(len(photos), size=BATCH)]
+    faults = zip(*draw_faults(rng.random(len(squares)), rng), strict=True)
+    shot, pixels = np.empty((side, side, 3), np.float32), np.stack(squares)
+    for photo, fault in zip(pixels, faults, strict=True):
+        misshoot(photo.reshape(-1, 3), *fault, shot.reshape(-1, 3))
+        lookup(looks.draw(rng), shot, out=photo, threaded=False)
+    return [pixels]

@@ -1,6 +1,6 @@
 """Made-up shoots: two takes of one scene, two style photos of one look, and the right result."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,7 @@ _UNCHANGED = Table(lattice(2))
 _NOISE = np.random.default_rng(0).standard_normal((2 * SEEN, 3), np.float32)
 
 
-@dataclass(frozen=True)
-class Shoots:
+class Shoots(NamedTuple):
     """A batch of n shoots."""
 
     statistics: Colors

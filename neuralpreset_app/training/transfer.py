@@ -1,19 +1,22 @@
 """Train the colour transfer model from photos and looks alone (Neural Preset, 3.3)."""
 
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from tqdm import trange
+from tqdm import tqdm
 
 from neuralpreset_app.models.transfer import TransferModel
 from neuralpreset_app.models.weights import pack_weights
+from neuralpreset_app.training.feeding import Feed
 from neuralpreset_app.training.loop import Schedule, fit
 from neuralpreset_app.training.perturbations import Looks
 from neuralpreset_app.training.priming import lesson, priming_loss
 from neuralpreset_app.training.scenes import Scenes
-from neuralpreset_app.training.shoots import draw_shoots
+from neuralpreset_app.training.shoots import Shoots, draw_shoots
 from neuralpreset_app.training.tensors import learning
 from neuralpreset_app.training.transfer_loss import Emphasis, transfer_loss
 
@@ -33,8 +36,10 @@ def primed_model(
 ) -> TransferModel:
     """A new model with DNCM matrices of k by k, which knows a photo's light and a style's look."""
     rng = np.random.default_rng(schedule.seed)
-    batches = trange(min(_MOST_KEPT, 1 + schedule.steps // 2), desc="Making shoots", mininterval=2)
-    lessons = [lesson(draw_shoots(scenes, looks, _SHOOTS_A_STEP, rng)) for _ in batches]
+    feed = Feed(partial(draw_shoots, scenes, looks, _SHOOTS_A_STEP), schedule.seed + 1, device)
+    count = min(_MOST_KEPT, 1 + schedule.steps // 2)
+    batches = tqdm(feed.over(range(count)), "Making shoots", count, mininterval=2)
+    lessons = [lesson(Shoots(*examples)) for examples in batches]
     model = TransferModel(k).randomize(rng)
     first = [statistics for statistics, *_ in lessons[: _MOST_CALIBRATING // _SHOOTS_A_STEP]]
     model.encoder.calibrate(torch.cat(first).flatten(0, 1).float().numpy())
@@ -56,17 +61,18 @@ def train_transfer(
     emphasis: Emphasis,
     device: str,
     checkpoint: Path | None = None,
+    batch: int = _SHOOTS_A_STEP,
 ) -> None:
     """Train the whole. The branch that reads looks stays as it was primed."""
+    feed = Feed(partial(draw_shoots, scenes, looks, batch), schedule.seed, device)
 
-    def loss_of_batch(rng: np.random.Generator) -> Tensor:
-        shoots = draw_shoots(scenes, looks, _SHOOTS_A_STEP, rng)
-        return transfer_loss(learner, shoots, emphasis, rng)
+    def loss_of_batch(rng: np.random.Generator, *examples: Any) -> Tensor:
+        return transfer_loss(learner, Shoots(*examples), emphasis, rng)
 
     with learning(model, device) as learner:
         for name, values in learner.weights(learned_only=True).items():
             values.requires_grad_(not name.startswith("encoder.look."))
-        fit(learner.weights(), loss_of_batch, schedule, checkpoint)
+        fit(learner.weights(), loss_of_batch, schedule, checkpoint, feed=feed)
 
 
 def pack_transfer_model(model: TransferModel) -> bytes:
