@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
@@ -42,9 +42,9 @@ system:
 	    fonts-inter fonts-dejavu-core \
 	    $$($(PYTHON) -c 'import ensurepip' 2>/dev/null || echo python3-venv)
 
-$(INSTALLED): pyproject.toml constraints.txt | system
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-	    { echo "Python 3.11 or later is needed. Name it: make run PYTHON=python3.11" >&2; exit 1; }
+$(INSTALLED): pyproject.toml constraints.txt .python-version | system
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || \
+	    { echo "Python 3.14 is needed. Name it: make run PYTHON=python3.14" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
 	touch $@

@@ -42,7 +42,7 @@ def write(
     milliseconds = milliseconds or [40 * number for number in range(len(frames))]
     with av.open(path, "w") as output:
         video = output.add_stream("ffv1" if path.suffix == ".mkv" else "libx264", 25)
-        video.height, video.width = frames[0].shape[:2]
+        video.codec_context.height, video.codec_context.width = frames[0].shape[:2]
         video.codec_context.time_base = Fraction(1, 1000)
         if rotation:
             video.set_display_rotation(rotation)

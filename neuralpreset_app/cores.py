@@ -5,9 +5,6 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-Part = TypeVar("Part")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 """Those that this process may use, which a container or `taskset` can make fewer than all."""
@@ -16,7 +13,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _POOL = ThreadPoolExecutor(CORES, thread_name_prefix="lookup")
 
 
-def on_all_cores(work: Callable[[Part], object], parts: Sequence[Part]) -> None:
+def on_all_cores[Part](work: Callable[[Part], object], parts: Sequence[Part]) -> None:
     """This thread takes parts too, so it never waits for a pool that is busy or slow to wake."""
     left = iter(parts)
 

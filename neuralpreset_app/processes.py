@@ -19,5 +19,5 @@ def is_running(mark: str) -> bool:
         # Linux derives the time from the clock, which is adjusted now and then.
         same = abs(process.create_time() - started) < 2
         return bool(same and process.status() != psutil.STATUS_ZOMBIE)
-    except (ValueError, OverflowError, psutil.Error):
+    except ValueError, OverflowError, psutil.Error:
         return False

@@ -16,7 +16,7 @@ jobs:
   linux:
     runs-on: ubuntu-24.04
     # The application needs a C library as new as its builder's, so build on an old one.
-    container: python:3.11-bookworm
+    container: python:3.14-bookworm
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
@@ -44,7 +44,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: python -m pip install --constraint constraints.txt --editable '.[dev]'
       - run: python packaging/app.py
         env:

@@ -11,7 +11,7 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-24.04
-    container: python:3.11-bookworm
+    container: python:3.14-bookworm
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5

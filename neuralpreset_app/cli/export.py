@@ -111,7 +111,7 @@ def _recipe(options: argparse.Namespace) -> Recipe:
 
 
 def _run(batch: "Batch") -> "Report":
-    from tqdm import tqdm
+    from neuralpreset_app.progress import tqdm
 
     # A terminal gets a live bar, and a log a line now and then.
     bar = tqdm(total=1, bar_format="{bar} {desc}", leave=False, miniters=0, delay=0.3, disable=None)

@@ -82,7 +82,7 @@ def _parser(first: str) -> argparse.ArgumentParser:
 
 def _open_editor(paths: list[Path]) -> int:
     for path in paths:
-        if not os.path.exists(path):  # noqa: PTH110 - unlike Path's, it never raises
+        if not path.exists():
             _parser("").error(f"{path} is neither a command, a file nor a folder")
     from neuralpreset_app.gui.app import run
 

@@ -26,10 +26,9 @@ def _video(options: argparse.Namespace) -> int:
     edit, _ = chosen_edit(options)
     assert edit is not None
 
-    from tqdm import tqdm
-
     from neuralpreset_app.editing.engine import Engine
     from neuralpreset_app.editing.video import grade_video
+    from neuralpreset_app.progress import tqdm
 
     engine, layout = Engine(options.device), "{percentage:3.0f}% |{bar}| {remaining} left"
     with tqdm(total=1.0, bar_format=layout, leave=False, disable=None) as bar:

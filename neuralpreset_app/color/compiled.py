@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 from numba.core.caching import FunctionCache
 from numba.core.runtime.nrt import rtsys
 
-Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
-
-def compiled(**options: Any) -> Callable[[Kernel], Kernel]:
+def compiled[Kernel: Callable[..., Any]](**options: Any) -> Callable[[Kernel], Kernel]:
     """As `njit(nogil=True, cache=True, **options)`."""
 
     def decorate(function: Kernel) -> Kernel:

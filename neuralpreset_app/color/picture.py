@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-
-Kept = TypeVar("Kept")
 
 Pixels = NDArray[Any]
 """(height, width, 3) uint8, uint16, or float32 in 0..1."""
@@ -75,7 +73,7 @@ class Preview(Picture):
 
     _kept: dict[Hashable, tuple[Hashable, Any]] = field(default_factory=dict, init=False)
 
-    def recall(self, purpose: Hashable, made_for: Hashable, make: Callable[[], Kept]) -> Kept:
+    def recall[Kept](self, purpose: Hashable, made_for: Hashable, make: Callable[[], Kept]) -> Kept:
         """What was last made of the pixels for this purpose, if it still fits. For any thread."""
         kept = self._kept.get(purpose)
         if kept is None or kept[0] != made_for:

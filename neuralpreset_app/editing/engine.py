@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from cachetools import LRUCache
@@ -48,8 +48,6 @@ from neuralpreset_app.models.transfer import (
     load_transfer_model,
 )
 
-T = TypeVar("T")
-
 _COMPARED = 512
 """Colours of a photo and of a style that are set side by side."""
 
@@ -61,7 +59,7 @@ class _Memory:
         self._results: LRUCache[Hashable, object] = LRUCache(size)
         self._lock = threading.Lock()
 
-    def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def recall[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:
             if key in self._results:
                 return cast(T, self._results[key])

@@ -49,7 +49,6 @@ from neuralpreset_app.editing.viewport import (
     mark_clipping,
     picked,
 )
-from neuralpreset_app.editing.worker import Result
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats.photo import read_photo, read_preview
 from neuralpreset_app.formats.resize import flattened
@@ -258,7 +257,7 @@ class Lightbox:
         grade = self.grade(frame, photo.analysis)
         return self.render(small, grade, SRGB, window, _small_table(small))
 
-    def _on_any_device(self, work: Callable[[], Result]) -> Result:
+    def _on_any_device[Result](self, work: Callable[[], Result]) -> Result:
         """A failing GPU hands over to the CPU."""
         devices = self.engine().devices
         try:

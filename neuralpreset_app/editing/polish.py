@@ -54,7 +54,7 @@ def polished(
         moves = _to_same_ranks(axes @ result.clip(0, 1), wanted)
         change += fit @ (basis @ (moves.T @ back))
 
-    credibility = max(kinship, 1 / (1 + (abs(moves).mean() / _TWIN) ** 4))
+    credibility = max(kinship, 1 / (1 + (float(abs(moves).mean()) / _TWIN) ** 4))
     slope = 2 * np.sqrt(np.sum(change * (steepness @ change)))
     share = min(1, np.interp(credibility, (0, 1), _SLOPES) / (slope + 1e-6))
     share *= (palette - FROM_PALETTE) / (1 - FROM_PALETTE)

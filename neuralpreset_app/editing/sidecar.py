@@ -61,7 +61,7 @@ def _elsewhere(photo: Path) -> list[Path]:
     of the name. The first release left it out.
     """
     folder = _refuge(photo.parent.absolute())
-    if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises where access is denied)
+    if not folder.is_dir():
         return []
     taken = read_info(photo).taken
     names = [f"{photo.name}.{taken:%Y%m%d%H%M%S}", photo.name] if taken else [photo.name]

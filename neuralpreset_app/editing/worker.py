@@ -8,12 +8,10 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from neuralpreset_app.cores import CORES
 from neuralpreset_app.errors import UserError
-
-Result = TypeVar("Result")
 
 _BACKGROUND = 5
 _THUMBNAIL_THREADS = min(max(CORES - 1, 1), 4)  # One core is left to the window.
@@ -33,7 +31,7 @@ class Lane(Enum):
 
 
 @dataclass(frozen=True)
-class Request(Generic[Result]):
+class Request[Result]:
     """`work` runs on the lane's thread and must touch only immutable values or thread-safe ones.
     `done` or `failed` is then called on the window's thread."""
 

@@ -61,7 +61,7 @@ def open_for_export(source: Path, header: Header, recipe: Recipe) -> Opened:
 def develop(
     opened: Opened,
     grade: Grade | None,
-    engine: Callable[[], "Engine"],
+    engine: Callable[[], Engine],
     recipe: Recipe,
     origin: Provenance,
     threaded: bool,

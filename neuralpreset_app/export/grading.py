@@ -30,7 +30,7 @@ class Grading:
         edit: Edit | None = None,
         look_name: str = "",
         *,
-        engine: "Engine | str | None" = None,
+        engine: Engine | str | None = None,
         saved_for: Callable[[Path], SavedEdit | None] = load_edit,
         grade_for: Callable[[Path, Picture], Grade | None] | None = None,
     ) -> None:

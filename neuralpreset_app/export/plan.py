@@ -127,5 +127,5 @@ def _listing(folder: str) -> list[str]:
 def _modified(photo: Path) -> datetime:
     try:
         return datetime.fromtimestamp(photo.stat().st_mtime)
-    except (OSError, ValueError, OverflowError):
+    except OSError, ValueError, OverflowError:
         return datetime(1970, 1, 1)

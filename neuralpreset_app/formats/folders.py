@@ -54,7 +54,7 @@ def list_photos(
     """Each photo file, twins too, with its subfolder below the folder in which it was found."""
     found: dict[str, tuple[Path, Path]] = {}
     for path in paths:
-        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
+        if path.is_dir():
             visited = {os.path.realpath(folder) for folder in (path, avoid or path)}
             for photo in _walk(path, recursive, visited):
                 found.setdefault(_place(photo), (photo, photo.parent.relative_to(path)))

@@ -3,7 +3,7 @@
 import base64
 import math
 import zlib
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -195,10 +195,7 @@ class StoredEdit(_Part):
     grade: StoredGrade | None = None
 
 
-Stored = TypeVar("Stored", StoredEdit, StoredLut)
-
-
-def parse(kind: type[Stored], data: bytes) -> Stored:
+def parse[Stored: (StoredEdit, StoredLut)](kind: type[Stored], data: bytes) -> Stored:
     """Raises ValueError, with a cause that users can read."""
     try:
         document = from_json(data.decode("utf-8-sig"))

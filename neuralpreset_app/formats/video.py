@@ -61,7 +61,7 @@ class Video:
         with self._opened() as (container, stream):
             for item in self._walk(container, stream):
                 if isinstance(item, av.VideoFrame):
-                    yield item.time, self._planes(item)
+                    yield item.time or 0.0, self._planes(item)
 
     def write(self, grade: Callable[[float, Planes, Planes], None]) -> None:
         """Write the target, whole or not at all. `grade(time, planes, out)` fills each frame."""
@@ -74,7 +74,7 @@ class Video:
             for item in self._walk(container, stream):
                 if isinstance(item, av.VideoFrame):
                     graded = av.VideoFrame(*self._size, self._format)
-                    grade(item.time, self._planes(item), self._planes(graded))
+                    grade(item.time or 0.0, self._planes(item), self._planes(graded))
                     graded.pts, graded.duration = item.pts, item.duration
                     graded.time_base = item.time_base
                     self._tag(graded)  # ProRes takes its tags from the frames.
@@ -101,7 +101,7 @@ class Video:
             file = self.source.open("rb")
         options = {"format_whitelist": _READABLE}
         try:
-            with file, av.open(file, "r", options=options, metadata_errors="replace") as container:
+            with file, av.open(file, "r", options=options) as container:
                 moving = [
                     s
                     for s in container.streams.video
@@ -109,7 +109,7 @@ class Video:
                 ]
                 if not moving or moving[0].codec_context is None:
                     raise FileError(self.source, "it holds no video that can be decoded")
-                moving[0].thread_type = "AUTO"
+                moving[0].codec_context.thread_type = "AUTO"
                 yield container, moving[0]
         except av.FFmpegError as error:
             cause = f"not a video, or a damaged one ({error.strerror})"
@@ -124,7 +124,7 @@ class Video:
             if packet.pts is not None:
                 end = (packet.pts + (packet.duration or 0)) * packet.time_base
                 reached = max(reached, float(end))
-            if packet.stream.index == stream.index:
+            if packet.stream_index == stream.index:
                 for frame in stream.decode(packet):
                     # Old containers give some frames no time, or times out of order.
                     pts = None if frame.pts is None else frame.pts - shift
@@ -246,4 +246,8 @@ def _tells_place(packet: Any) -> bool:
 def _kept_metadata(metadata: dict[str, str]) -> dict[str, str]:
     """As for photos, the place is left out. So is whatever describes the old encoding."""
     kept = ("title", "artist", "comment", "copyright", "creation_time", "language", "timecode")
-    return {key.lower(): value for key, value in metadata.items() if key.lower() in kept}
+    return {
+        key.lower(): value.encode(errors="surrogateescape").decode(errors="replace")
+        for key, value in metadata.items()
+        if key.lower() in kept
+    }

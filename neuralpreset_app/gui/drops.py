@@ -23,7 +23,7 @@ class Cargo:
     has_link: bool = False
 
     @classmethod
-    def of(cls, data: QMimeData) -> "Cargo":
+    def of(cls, data: QMimeData) -> Cargo:
         paths = tuple(Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile())
         picture = data.hasImage() or any(map(data.hasFormat, _ENCODED))
         return cls(paths, picture, data.hasUrls() and not paths)

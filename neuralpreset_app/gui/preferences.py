@@ -48,7 +48,7 @@ def load_preferences() -> Preferences:
     """Nothing in them is worth an error: a missing or damaged file gives the defaults."""
     try:
         return Preferences.model_validate(json.loads(_file().read_bytes()))
-    except (OSError, ValueError, UserError):
+    except OSError, ValueError, UserError:
         return Preferences()
 
 

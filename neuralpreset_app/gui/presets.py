@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
@@ -37,8 +36,6 @@ from neuralpreset_app.gui.preset_wall import PresetWall
 from neuralpreset_app.gui.previews import Previews
 from neuralpreset_app.gui.studio import Studio
 from neuralpreset_app.gui.widgets import counted
-
-Result = TypeVar("Result")
 
 
 class Presets:
@@ -99,7 +96,7 @@ class Presets:
             trial = self.trial(entry)
         self._previews.try_on(trial)
 
-    def _in_library(
+    def _in_library[Result](
         self, work: Callable[[], Result], then: Callable[[Result], object] | None = None
     ) -> None:
         """Do something with the library, and list it afresh."""

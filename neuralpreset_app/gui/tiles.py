@@ -25,7 +25,7 @@ State = QStyle.StateFlag
 
 
 class _Delegate(QStyledItemDelegate):
-    def __init__(self, tiles: "Tiles") -> None:
+    def __init__(self, tiles: Tiles) -> None:
         super().__init__(tiles)
         self._tiles = tiles
 

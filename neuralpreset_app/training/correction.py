@@ -14,7 +14,6 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from tqdm import trange
 
 from neuralpreset_app.models import filters
 from neuralpreset_app.models.layers import Linear
@@ -28,6 +27,7 @@ from neuralpreset_app.models.view import (
     statistics_of,
     white_of,
 )
+from neuralpreset_app.progress import trange
 from neuralpreset_app.training.correction_data import Lessons
 from neuralpreset_app.training.correction_loss import color_error, settings_error
 from neuralpreset_app.training.faults import Examples

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm
 
 from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats.atomic import write_atomic
 from neuralpreset_app.models.weights import pack_weights, read_weights
+from neuralpreset_app.progress import tqdm
 from neuralpreset_app.training.feeding import Feed
 
 _CHECKPOINT_SECONDS = 60

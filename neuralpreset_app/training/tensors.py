@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import torch
 
 from neuralpreset_app.models.layers import Network
 
-Model = TypeVar("Model", bound=Network)
 
-
-def trainable(model: Model, device: str) -> Model:
+def trainable[Model: Network](model: Model, device: str) -> Model:
     """A copy on the device."""
     return model.converted(
         lambda values, is_learned: torch.tensor(values, device=device, requires_grad=is_learned)
@@ -19,7 +16,7 @@ def trainable(model: Model, device: str) -> Model:
 
 
 @contextmanager
-def learning(model: Model, device: str) -> Iterator[Model]:
+def learning[Model: Network](model: Model, device: str) -> Iterator[Model]:
     """A trainable copy, whose weights the model takes at the end."""
     yield (learner := trainable(model, device))
     model.load(learner.weights())

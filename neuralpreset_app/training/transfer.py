@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from tqdm import tqdm
 
 from neuralpreset_app.models.transfer import TransferModel
 from neuralpreset_app.models.weights import pack_weights
+from neuralpreset_app.progress import tqdm
 from neuralpreset_app.training.feeding import Feed
 from neuralpreset_app.training.loop import Schedule, fit
 from neuralpreset_app.training.perturbations import Looks

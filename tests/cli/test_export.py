@@ -70,6 +70,12 @@ def test_a_style_and_auto_load_neither_torch_nor_a_compiler_once_compiled(photo,
     assert (tmp_path / "a/a.jpg").read_bytes() == (tmp_path / "b/a.jpg").read_bytes()
 
 
+def test_the_program_leaves_nothing_on_stderr_when_all_went_well(photo, tmp_path):
+    call = [sys.executable, "-m", "neuralpreset_app", "export", photo, "-o", tmp_path / "out"]
+    run = subprocess.run(call, capture_output=True, text=True, check=True)
+    assert (run.stdout, run.stderr) == ("Exported 1 photo.\n", "")
+
+
 def test_a_style_or_a_part_of_it_gives_the_look(exported, tmp_path):
     style = save(tmp_path / "style.png", np.hstack([WARM, COLD]))
     options = ("--style", style, "--palette", "100", "--style-region")

@@ -12,7 +12,7 @@ def dark(photo, rng):
 
 
 def mean_psnr(results, wanted):
-    return np.mean(list(map(psnr, results, wanted)))
+    return np.mean(list(map(psnr, results, wanted, strict=True)))
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,15 @@ def test_odd_sizes_and_wide_pixels_are_kept(ffmpeg, graded):
     source = ffmpeg("a.mkv", "-c:v ffv1 -vf scale=63:47,setsar=4/3 -pix_fmt yuv420p -an")
     with av.open(graded(source)) as container:
         stream = container.streams.video[0]
-        assert (stream.width, stream.height, stream.sample_aspect_ratio * 3) == (63, 47, 4)
+        assert (stream.codec_context.width, stream.codec_context.height) == (63, 47)
+        assert stream.sample_aspect_ratio * 3 == 4
+
+
+def test_a_title_in_an_old_encoding_becomes_valid_text(ffmpeg, graded):
+    source = ffmpeg("a.avi", "-c:v mjpeg -an -metadata title=cafe")
+    source.write_bytes(source.read_bytes().replace(b"cafe", "café".encode("latin-1")))
+    with av.open(graded(source, "b.mkv")) as container:
+        assert container.metadata["title"] == "caf\ufffd"
 
 
 def test_hdr_is_tone_mapped_and_the_place_left_out(ffmpeg, graded):
