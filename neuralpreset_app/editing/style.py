@@ -78,10 +78,28 @@ def _content_lines(pixels: Pixels) -> tuple[int, int]:
     step = -(-count // _LINES)
     sampled = pixels[::step, :: -(-length // _ALONG)].transpose(2, 0, 1)
     lines = np.ascontiguousarray(sampled, np.float32) * np.float32(255 / white_level(pixels.dtype))
-    start, end = _bar_depth(lines), lines.shape[1] - _bar_depth(lines[:, ::-1])
+    start, last = _bar_depth(lines), _bar_depth(lines[:, ::-1])
+    if start and not last:
+        last = _twin_depth(lines[:, ::-1], lines[:, :start])
+    elif last and not start:
+        start = _twin_depth(lines, lines[:, -last:])
+    end = lines.shape[1] - last
     if end - start < max(8, lines.shape[1] // 5):
         return 0, count
     return start * step, count if end == lines.shape[1] else (end - 1) * step + 1
+
+
+def _twin_depth(lines: NDArray[np.float32], bar: NDArray[np.float32]) -> int:
+    """The depth of a bar that is like the opposite `bar`, but melts into a dark or pale photo."""
+    depth, color = bar.shape[1], np.median(bar, axis=(1, 2))[:, None, None]
+    plain = (abs(lines - color).max(0) <= 1).mean(1)
+    if (abs(bar[:, 2:-2] - color) <= 4 * _SAME).all():  # Letterbox bars are equally deep.
+        return depth if plain[:depth].mean() > 0.8 else 0
+    # An app's are not. This one ends at its last empty line.
+    mostly_empty = np.cumsum(plain) > 0.7 * np.arange(1, len(plain) + 1)
+    reach = len(plain) if mostly_empty.all() else mostly_empty.argmin()
+    empty = np.flatnonzero(plain[:reach] > 0.9)
+    return int(empty[-1]) + 1 if len(empty) else 0
 
 
 def _bar_depth(lines: NDArray[np.float32]) -> int:

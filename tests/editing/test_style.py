@@ -16,6 +16,17 @@ def test_the_photo_is_found_inside_its_surround(samples, surround, saved):
         assert found == pytest.approx(box, abs=3), name
 
 
+@pytest.mark.parametrize("flipped", [False, True])
+@pytest.mark.parametrize(("surround", "ground"), [("letterbox", 0), ("dark app", 18)])
+def test_a_bar_that_melts_into_a_dark_photo_is_trimmed_too(samples, surround, ground, flipped):
+    photo = samples["autumn"]
+    rows, columns = np.ogrid[: len(photo), : photo.shape[1]]
+    shadow = (columns > 40 + 3 * rows)[:: -1 if flipped else 1, :, None]
+    pixels, box = SURROUNDS[surround](np.where(shadow, np.uint8(ground), photo))
+    found = np.array(content_region(Picture(compressed(pixels)))) * (pixels.shape[1::-1] * 2)
+    assert found == pytest.approx(box, abs=14)
+
+
 def test_plain_photos_are_not_trimmed(samples):
     assert {content_region(Picture(photo)) for photo in samples.values()} == {WHOLE}
 
