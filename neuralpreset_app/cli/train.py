@@ -45,9 +45,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     parser.add_argument(
         "--rate", type=between(float, 1e-6, 0.1), help="default: 0.001, or the paper's 0.0003"
     )
-    parser.add_argument(
-        "--batch", type=between(int, 8, 4096), default=64, help="shoots a step; 512 suits a GPU"
-    )
+    parser.add_argument("--batch", type=between(int, 8, 4096), help="shoots a step; default: 64")
     parser.add_argument("--seed", type=between(int, 0, 2**32), default=0)
     parser.add_argument("--start", type=Path, metavar="FILE", help="train this model further")
     parser.add_argument("-k", type=between(int, 2, 64), default=16, help="the size of DNCM's T")

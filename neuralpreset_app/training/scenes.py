@@ -1,4 +1,4 @@
-"""Scenes to train on, as samples of colour: crops of photos, with made-up faces and nights."""
+"""Scenes to train on, as samples of colour: crops of photos, with made-up faces and light."""
 
 from collections.abc import Sequence
 
@@ -51,9 +51,9 @@ class Scenes:
             scene = _sample_crop(photo, variations[0], rng)
             second = scene if relation == SAME_FRAME else _sample_crop(third, variations[2], rng)
         scenes = np.stack([scene, _sample_crop(other, variations[1], rng), second])
-        if kind > 0.97:
-            dark = [0] if relation == OTHER_SCENE else [0, 2]
-            scenes[dark] = _at_night(scenes[dark], rng)
+        if kind > 0.94:
+            shoot = [0] if relation == OTHER_SCENE else [0, 2]
+            scenes[shoot] = (_at_night if kind > 0.97 else _in_colored_light)(scenes[shoot], rng)
         return scenes
 
 
@@ -115,6 +115,17 @@ def _at_night(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     """Darkness around lights that stay bright, unlike underexposure."""
     colors, power = to_float(pixels), np.float32(rng.uniform(1, 3.5))
     return quantize(colors * (0.03 + 0.97 * colors.max(-1, keepdims=True) ** power), np.uint8)
+
+
+def _in_colored_light(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """A lamp, a gel or a low sun: a far stronger cast than a wrong white balance gives."""
+    hue = rng.normal(0.5, 0.3) if rng.random() < 0.5 else rng.uniform(0, 2 * np.pi)
+    stops = rng.uniform(0.35, 0.8) * np.cos(hue - np.arange(3) * 2 * np.pi / 3)
+    gains = 2 ** (stops - 0.7 * stops.max())
+    colors = to_float(pixels)
+    # What is brightest in the frame stays nearer to white.
+    paling = np.float32(rng.uniform(0, 0.8)) * colors.min(-1, keepdims=True) ** 3
+    return quantize(colors * (gains + paling * (1 - gains)), np.uint8)
 
 
 def _sample_crop(photo: Pixels, variation: Colors, rng: np.random.Generator) -> Pixels:

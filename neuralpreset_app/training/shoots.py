@@ -41,6 +41,8 @@ class Shoots(NamedTuple):
     """(n,): the second style shows another person."""
     is_burst: NDArray[np.bool_]
     """(n,): the second take is the first, but for an object that has entered the frame."""
+    is_copy: NDArray[np.bool_]
+    """(n,): the second style is the first, but compressed differently."""
     is_ungraded: NDArray[np.bool_]
     is_well_shot: NDArray[np.bool_]
     """(n, 2): the take is the neutral photo."""
@@ -58,6 +60,8 @@ def draw_shoots(scenes: Scenes, looks: Looks, count: int, rng: np.random.Generat
     has_face = rng.random(count) < np.where(is_ungraded, 0.45, 0.07)
     is_stranger = (relation == OTHER_SCENE) | has_face & (relation == SAME_SHOOT)
     is_stranger &= (relation == OTHER_SCENE) | (rng.random(count) < 0.6)
+    is_copy = (relation == OTHER_SCENE) & ~has_face & (rng.random(count) < 0.3)
+    drawn[is_copy, 2] = drawn[is_copy, 1]
     skin = scenery.skin_share(to_float(drawn[:, 0, :JUDGED]))
     for n in np.flatnonzero(has_face).tolist():
         skin[n] = scenery.add_faces(drawn[n], not is_stranger[n], rng)[:JUDGED]
@@ -100,7 +104,7 @@ def draw_shoots(scenes: Scenes, looks: Looks, count: int, rng: np.random.Generat
     samples = representatives(seen, _COMPARED).reshape(count, 4, -1, 3)
     return Shoots(
         statistics, samples, takes, neutral, target, skin,
-        relation, is_stranger, is_burst, is_ungraded, is_well_shot, pregraded, mood,
+        relation, is_stranger, is_burst, is_copy, is_ungraded, is_well_shot, pregraded, mood,
     )  # fmt: skip
 
 

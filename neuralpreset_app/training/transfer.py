@@ -61,10 +61,10 @@ def train_transfer(
     emphasis: Emphasis,
     device: str,
     checkpoint: Path | None = None,
-    batch: int = _SHOOTS_A_STEP,
+    batch: int | None = None,
 ) -> None:
     """Train the whole. The branch that reads looks stays as it was primed."""
-    feed = Feed(partial(draw_shoots, scenes, looks, batch), schedule.seed, device)
+    feed = Feed(partial(draw_shoots, scenes, looks, batch or _SHOOTS_A_STEP), schedule.seed, device)
 
     def loss_of_batch(rng: np.random.Generator, *examples: Any) -> Tensor:
         return transfer_loss(learner, Shoots(*examples), emphasis, rng)

@@ -28,13 +28,13 @@ class Emphasis:
 
     consistency: float = 0.1
     neutrality: float = 0.8
-    palette: float = 0.7
+    palette: float = 0.9
     spread: float = 0.6
     burst: float = 0.4
-    scenery: float = 0.12
+    scenery: float = 0.65
     kinship: float = 2.0
-    complexion: float = 7.0
-    mood: float = 1.5
+    complexion: float = 12.0
+    mood: float = 4.0
     whites: float = 2.0
     slope: float = 6.0
 
@@ -147,7 +147,7 @@ class _Trial:
         styles = self.style_colors[self.rows, self.picks]
         shot = to_lab(self.tensor(self.shoots.takes))[:, _TAKES]
         after, before = (palette_distance(each, styles, self.axes) for each in (self.result, shot))
-        spared = torch.maximum(self.related, 0.75 * self.tensor(self.shoots.mood)[:, None])
+        spared = torch.maximum(self.related, self.tensor(self.shoots.mood)[:, None])
         return torch.mean(self.pull * (1 - spared * self.grade) * after * 24 / (before + 4))
 
     def flicker(self, weights: np.ndarray) -> Tensor:
@@ -157,9 +157,11 @@ class _Trial:
         return torch.mean(self.tensor(weights) * apart * (0.4 + self.pull * self.grade)[:, 0])
 
     def scenery(self) -> Tensor:
-        """Two unrelated styles that carry one look must give one result."""
+        """Two unrelated styles that carry one look must give one result. Two copies all the more."""
         apart = self.metric.distance(self.result[:, 0] - self.result[:, 1]).mean(-1)
-        return torch.mean(4 * apart * (1 - self.related[:, 1]) * self.grade[:, 0] ** 2)
+        unrelated = 1 - self.related[:, 1] + 2 * self.tensor(self.shoots.is_copy)
+        weight = self.grade**2 * (0.6 + 0.4 * self.pull.clamp(max=1))
+        return torch.mean(4 * apart * unrelated * weight[:, 0])
 
     def mistaken_kinship(self) -> Tensor:
         kin = self.tensor(self.picks * ~self.shoots.is_stranger[:, None])

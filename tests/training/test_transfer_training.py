@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,7 @@ from neuralpreset_app.errors import FileError
 from neuralpreset_app.formats.cube import encode_cube
 from neuralpreset_app.models.transfer import load_transfer_model
 from neuralpreset_app.training import loop, transfer
+from neuralpreset_app.training.feeding import Feed
 from neuralpreset_app.training.perturbations import Looks, load_looks
 from neuralpreset_app.training.scenes import Scenes
 from neuralpreset_app.training.shoots import draw_shoots
@@ -65,6 +68,13 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(samples, tmp_path, monkeypat
     assert all(np.array_equal(resumed[name], tensor) for name, tensor in unbroken.items())
     with pytest.raises(FileError, match="not a checkpoint of this run"):
         train(tmp_path / "progress", seed=4)
+
+
+def test_helper_processes_draw_the_same_shoots_as_this_one(samples):
+    draw = partial(draw_shoots, Scenes(list(samples.values())), LOOKS, 4)
+    here, ahead = (list(Feed(draw, 7, device).over(range(3, 6))) for device in ("cpu", "cuda"))
+    np.testing.assert_equal(ahead, here)
+    assert len({examples[0].tobytes() for examples in here}) == 3
 
 
 def test_validation_looks_are_never_loaded(tmp_path):
