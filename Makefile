@@ -9,7 +9,7 @@ run: setup
 	$(BIN)/neuralpreset
 
 test: setup
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile
 
 check: setup
 	$(BIN)/ruff check .
@@ -46,5 +46,5 @@ $(INSTALLED): pyproject.toml constraints.txt .python-version | system
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || \
 	    { echo "Python 3.14 is needed. Name it: make run PYTHON=python3.14" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --no-compile --constraint constraints.txt --editable '.[dev]'
 	touch $@
