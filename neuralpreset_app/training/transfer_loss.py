@@ -157,7 +157,7 @@ class _Trial:
         return torch.mean(self.tensor(weights) * apart * (0.4 + self.pull * self.grade)[:, 0])
 
     def scenery(self) -> Tensor:
-        """Two unrelated styles that carry one look must give one result. Two copies all the more."""
+        """Two unrelated styles that carry one look must give one result. Two copies above all."""
         apart = self.metric.distance(self.result[:, 0] - self.result[:, 1]).mean(-1)
         unrelated = 1 - self.related[:, 1] + 2 * self.tensor(self.shoots.is_copy)
         weight = self.grade**2 * (0.6 + 0.4 * self.pull.clamp(max=1))
