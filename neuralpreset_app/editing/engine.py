@@ -75,6 +75,8 @@ class _Subject(NamedTuple):
     ends: Colors | None = None
     closeness: float = 0.0
     own_light: float = 0.0
+    greys: Colors | None = None
+    """As `ends`, for `polish.GREYS`."""
 
 
 class Engine:
@@ -232,7 +234,7 @@ class Engine:
             return self._encode(colors, as_style=True), toning_of(colors)
 
         style, toning = self._styles.recall(look.digest, study)
-        photo, ends, closeness, own_light = self._subject(normalization)
+        photo, ends, closeness, own_light, greys = self._subject(normalization)
         share = reach(photo, style).item() if photo else 1.0
         seen, palette = None if edit.keep_light else photo, np.array([edit.palette], np.float32)
         matrix, kinship = self.model.stylization(seen, ends, style, palette)
@@ -242,6 +244,7 @@ class Engine:
             mapping = polish.polished(
                 mapping, seen.colors[0], z, style.colors[0], chance, edit.palette
             )
+            mapping = polish.with_rising_greys(mapping, blended(greys, palette)[0], edit.palette)
         setting, hold = _style_setting(edit, normalization), skin_hold(kinship, closeness).item()
         return Stylization(mapping, share, toning, setting, hold, LEEWAY, own_light)
 
@@ -252,7 +255,8 @@ class Engine:
                 return _Subject()
             sample = rendering.normalize(code.colors, Grade(Edit(), normalization=normalization))
             ends = self.model.normalized_sample(code)
-            return _Subject(code, ends, *close_up(sample.photo, sample.gentle))
+            greys = self.model.normalized_sample(code._replace(colors=polish.GREYS[None]))
+            return _Subject(code, ends, *close_up(sample.photo, sample.gentle), greys)
 
         return self._photos.recall(normalization, measure)
 

@@ -5,17 +5,21 @@ optimal transport. For another edit of the same frame, that recovers the edit. F
 style it would tear smooth skies apart, so the change may only be as steep as the match is credible.
 """
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from neuralpreset_app.color.picture import Colors
+from neuralpreset_app.color.srgb import LUMA
 from neuralpreset_app.color.table import lattice
 from neuralpreset_app.editing.finishing import roll_off
 from neuralpreset_app.editing.grade import ColorMap
 from neuralpreset_app.models.layers import sigmoid
 
 FROM_PALETTE = 0.7
+GREYS = np.linspace(0, 1, 33, dtype=np.float32)[:, None].repeat(3, 1)
+_LEVELLINGS, _INVISIBLE = 8, 0.0005
 _ROUNDS, _OVERSHOOT = 12, 1.7
 _RIDGE, _SMOOTHNESS = 0.001, 0.003
 _SLOPES = 0.3, 2.0
@@ -57,10 +61,28 @@ def polished(
     credibility = max(kinship, 1 / (1 + (float(abs(moves).mean()) / _TWIN) ** 4))
     slope = 2 * np.sqrt(np.sum(change * (steepness @ change)))
     share = min(1, np.interp(credibility, (0, 1), _SLOPES) / (slope + 1e-6))
-    share *= (palette - FROM_PALETTE) / (1 - FROM_PALETTE)
+    share *= _onset(palette)
     t = np.pad(mapping.t, (0, len(_BENDS)))
     t[:, :k] += share * change @ unmixing
     return ColorMap(p, b, t, np.pad(mapping.q, ((0, len(_BENDS)), (0, 0))))
+
+
+def with_rising_greys(mapping: ColorMap, z: Colors, palette: float) -> ColorMap:
+    """Level any dip in the lightness of `GREYS`, whose Z is `z`, by a small change to T."""
+    basis, t = _tanh((2 * z - 1) @ mapping.p + mapping.b), mapping.t
+    for _ in range(_LEVELLINGS):
+        tones = roll_off(GREYS, z + _tanh(basis @ t) @ mapping.q).clip(0, 1) @ LUMA
+        if np.diff(tones).min() > -_INVISIBLE:
+            break
+        level = (np.maximum.accumulate(tones) + np.minimum.accumulate(tones[::-1])[::-1]) / 2
+        normal = basis.T @ basis + _RIDGE * np.eye(len(t), dtype=np.float32)
+        lift = np.linalg.solve(normal, basis.T @ (_OVERSHOOT * (level - tones)))
+        t = t + np.outer(lift, np.linalg.pinv(mapping.q).sum(0))
+    return replace(mapping, t=mapping.t + _onset(palette) * (t - mapping.t))
+
+
+def _onset(palette: float) -> float:
+    return (palette - FROM_PALETTE) / (1 - FROM_PALETTE)
 
 
 def _tanh(values: Colors) -> Colors:

@@ -38,7 +38,7 @@ def test_an_edit_of_the_same_frame_is_recovered_at_full_palette(samples, monkeyp
 
 
 def test_an_unrelated_style_keeps_greys_rising(engine, samples):
-    for photo, style in list(permutations(samples.values(), 2))[::3]:
+    for photo, style in permutations(samples.values(), 2):
         edit = Edit(style_look([Picture(style)]), palette=1)
         table = engine.table(engine.grade(analyze(Picture(photo)), edit), size=17).values
         assert np.diff(table[range(17), range(17), range(17)].clip(0, 1) @ LUMA).min() > -0.002
