@@ -19,7 +19,7 @@ from neuralpreset_app.models.layers import sigmoid
 
 FROM_PALETTE = 0.7
 GREYS = np.linspace(0, 1, 33, dtype=np.float32)[:, None].repeat(3, 1)
-_LEVELLINGS, _INVISIBLE = 8, 0.0005
+_LEVELLINGS, _INVISIBLE, _LEAST_SLOPE = 8, 0.0005, 0.1
 _ROUNDS, _OVERSHOOT = 12, 1.7
 _RIDGE, _SMOOTHNESS = 0.001, 0.003
 _SLOPES = 0.3, 2.0
@@ -74,6 +74,7 @@ def with_rising_greys(mapping: ColorMap, z: Colors, palette: float) -> ColorMap:
         tones = roll_off(GREYS, z + _tanh(basis @ t) @ mapping.q).clip(0, 1) @ LUMA
         if np.diff(tones).min() > -_INVISIBLE:
             break
+        tones -= _LEAST_SLOPE * GREYS[:, 0]  # Aiming for flat would leave ripples.
         level = (np.maximum.accumulate(tones) + np.minimum.accumulate(tones[::-1])[::-1]) / 2
         normal = basis.T @ basis + _RIDGE * np.eye(len(t), dtype=np.float32)
         lift = np.linalg.solve(normal, basis.T @ (_OVERSHOOT * (level - tones)))
